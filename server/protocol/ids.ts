@@ -1,0 +1,26 @@
+import { customAlphabet } from 'nanoid';
+
+export type IdPrefix =
+  | 'agent'
+  | 'art'
+  | 'call'
+  | 'cr'
+  | 'env'
+  | 'inv'
+  | 'key'
+  | 'link'
+  | 'proj'
+  | 'prov'
+  | 'req'
+  | 'sesn'
+  | 'sevt'
+  | 'sthr'
+  | 'team'
+  | 'user';
+
+// Lower case only, because ids name folders and branches on file systems that ignore case.
+const random = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 20);
+
+export function newId(prefix: IdPrefix): string {
+  return `${prefix}_${random()}`;
+}

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { LIMITS, lineUpTo } from './limits';
+
+/** The tools that a profile can list. Delegation tools come with its roster instead. */
+export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep', 'ListDirectory', 'Bash'] as const;
+export const WEB_TOOLS = ['WebFetch', 'WebSearch'] as const;
+export const toolNameSchema = z.enum([...WORKSPACE_TOOLS, ...WEB_TOOLS]);
+export type ToolName = z.infer<typeof toolNameSchema>;
+
+export const policySchema = z.enum(['allow', 'ask', 'deny']);
+export type Policy = z.infer<typeof policySchema>;
+
+export const SELF = 'self';
+export const INHERIT_MODEL = 'inherit';
+
+export const rosterEntrySchema = z.object({
+  /** A canonical id, a stored profile's `agent_…` id, or `self`. */
+  id: lineUpTo(300),
+  /** Left out, the entry follows the latest version. */
+  version: z.int().min(1).optional(),
+  /** What the model and the tree call this member, where that is not its own name. */
+  name: lineUpTo(256).optional(),
+});
+export type RosterEntry = z.infer<typeof rosterEntrySchema>;
+
+export const profileSchema = z.object({
+  name: lineUpTo(256),
+  description: z.string().default(''),
+  systemPrompt: z.string().default(''),
+  /** A model role, a configured model, or `inherit` for the parent's. */
+  model: lineUpTo(200).default('default'),
+  tools: z.array(toolNameSchema),
+  /** Tools that are not named here are allowed. */
+  policies: z.partialRecord(toolNameSchema, policySchema).default({}),
+  roster: z
+    .array(rosterEntrySchema)
+    .max(LIMITS.rosterEntries, `A roster has at most ${LIMITS.rosterEntries} entries`)
+    .default([]),
+  delegation: z.enum(['threads', 'subagents']).default('subagents'),
+  /** Model rounds in one turn, below the operator's limit. */
+  maxTurns: z.int().min(1).optional(),
+  /** Whether the `agent` tool runs this profile in the background when the call doesn't say. */
+  background: z.boolean().optional(),
+  isolation: z.literal('worktree').optional(),
+  color: lineUpTo(40).optional(),
+});
+export type Profile = z.infer<typeof profileSchema>;
+
+/** `run` may write, but in a worktree that is thrown away. */
+export type WorkspaceAccess = 'none' | 'read' | 'run' | 'write';
+
+export interface CrewMember {
+  /** `agent_…` for a stored profile, else its canonical id. */
+  id: string;
+  canonicalId: string;
+  version: number;
+  profile: Profile;
+  access: WorkspaceAccess;
+  /** Whether it can change files, itself or through its delegates. */
+  writes: boolean;
+  /** `id` is spelled as the profile's roster spells it; `key` is a key of `Crew.members`, or `self`. */
+  roster: { id: string; name: string; key: string }[];
+  /** The fields of an agent that only the REST API knows, kept so that it can echo them. */
+  restFields?: z.core.util.JSONType;
+}
+
+/**
+ * A snapshot of one profile and of all that it can reach through rosters. Threads run from it, so editing
+ * a profile never changes them.
+ */
+export interface Crew {
+  root: string;
+  members: Record<string, CrewMember>;
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+
+export const usageSchema = z.object({
+  /** Every prompt token, those read from or written to the provider's cache included. */
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  /** US dollars, for the calls whose price is known. */
+  cost: z.number(),
+  /** Calls whose price is unknown. While there are any, `cost` is only a lower bound. */
+  unpricedCalls: z.number(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const NO_USAGE: Usage = {
+  input: 0,
+  output: 0,
+  cacheRead: 0,
+  cacheWrite: 0,
+  cost: 0,
+  unpricedCalls: 0,
+};
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    input: a.input + b.input,
+    output: a.output + b.output,
+    cacheRead: a.cacheRead + b.cacheRead,
+    cacheWrite: a.cacheWrite + b.cacheWrite,
+    cost: a.cost + b.cost,
+    unpricedCalls: a.unpricedCalls + b.unpricedCalls,
+  };
+}
+
+export function totalTokens(usage: Usage): number {
+  return usage.input + usage.output;
+}

@@ -1,0 +1,8 @@
+/** What one thread may reach. */
+export interface Confinement {
+  /** The host folder that the thread sees as `/workspace`. */
+  root: string;
+  writable: boolean;
+  /** For a linked worktree: the repository's folder, which commands may read so that `git diff` works. */
+  gitCommonDir?: string;
+}
