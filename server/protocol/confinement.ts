@@ -1,4 +1,4 @@
-/** What one thread may reach. */
+/** What one thread's tools may reach. */
 export interface Confinement {
   /** The host folder that the thread sees as `/workspace`. */
   root: string;
