@@ -1,0 +1,122 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Dispatcher } from 'undici';
+import { formatBytes, MIB } from '@/server/protocol/limits';
+import { type ResponseHeaders, responseFailure } from './error-response';
+import { connectionFailure, ProviderFailure } from './failure';
+import type { ConnectedProvider } from './targets';
+import { endless } from './watchdog';
+import type { Attempt } from './wire';
+
+/** The most text that is held unparsed: a whole body, or one event of a stream. */
+export const BUFFER_CHARACTERS = 16 * MIB;
+const ERROR_BODY_CHARACTERS = 64 * 1024;
+/** How long a response that has said everything may take to end, and so leave its connection for reuse. */
+const LINGER_MS = 250;
+/** The watchdog keeps the time. Undici's own limits would cut a longer stall time-out short. */
+export const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+
+interface Exchange {
+  /** Follows the base URL. */
+  path: string;
+  /** JSON to post. Without it, the request is a GET. */
+  body?: Buffer;
+  /**
+   * Gets a successful response's text, a network read at a time, and says whether it now has all that it
+   * needs. What it throws ends the exchange.
+   */
+  onText(text: string): boolean;
+}
+
+/** One request on undici's lowest interface: fetch and web streams cost more than the rest of a model call. */
+export function exchange(
+  provider: ConnectedProvider,
+  { dispatcher, signal }: Pick<Attempt, 'dispatcher' | 'signal'>,
+  { path, body, onText }: Exchange,
+): Promise<void> {
+  const url = new URL(provider.baseUrl + path);
+  const request = {
+    origin: url.origin,
+    path: url.pathname + url.search,
+    method: body ? 'POST' : 'GET',
+    headers: { 'content-type': 'application/json', 'user-agent': 'deputree', ...credentials(provider) },
+    body,
+    ...NO_TIMEOUTS,
+  };
+
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const decoder = new StringDecoder();
+    let connection: Dispatcher.DispatchController | undefined;
+    let refused: { status: number; headers: ResponseHeaders; body: string } | undefined;
+    let lingering: NodeJS.Timeout | undefined;
+
+    const fail = (error: unknown) => {
+      reject(error);
+      connection?.abort(error as Error);
+    };
+    signal.addEventListener('abort', () => fail(signal.reason));
+
+    dispatcher.dispatch(request, {
+      onRequestStart(controller) {
+        connection = controller;
+        if (signal.aborted) fail(signal.reason);
+      },
+      onResponseStart(_controller, status, headers) {
+        if (status >= 300) refused = { status, headers, body: '' };
+      },
+      onResponseData(controller, bytes) {
+        try {
+          if (refused) {
+            refused.body += decoder.write(bytes);
+            if (refused.body.length > ERROR_BODY_CHARACTERS) fail(responseFailure(provider, refused));
+          } else if (!lingering && onText(decoder.write(bytes))) {
+            lingering = setTimeout(
+              () => controller.abort(new Error('The response was left open.')),
+              LINGER_MS,
+            );
+            resolve();
+          }
+        } catch (error) {
+          fail(error);
+        }
+      },
+      onResponseEnd() {
+        connection = undefined;
+        clearTimeout(lingering);
+        if (refused) reject(responseFailure(provider, refused));
+        else resolve();
+      },
+      onResponseError(_controller, error) {
+        reject(refused ? responseFailure(provider, refused) : connectionFailure(provider, error));
+      },
+    });
+  });
+}
+
+export function overfull(provider: ConnectedProvider): ProviderFailure {
+  return endless(provider, formatBytes(BUFFER_CHARACTERS));
+}
+
+/** The key as a header can carry it. Keys are often pasted with white space around them. */
+export function sendableKey(provider: ConnectedProvider): string {
+  const key = provider.apiKey.trim();
+  if (/^[ -~]*$/.test(key)) return key;
+  throw new ProviderFailure(provider, {
+    fault: 'authentication',
+    problem: 'has an API key with characters that no key holds',
+    advice: 'Copy the key again, and enter it in the model settings.',
+    transient: false,
+  });
+}
+
+function credentials(provider: ConnectedProvider): Record<string, string> {
+  const key = sendableKey(provider);
+  switch (provider.kind) {
+    case 'openai-compatible':
+      return key ? { authorization: `Bearer ${key}` } : {};
+    case 'anthropic':
+      return { 'x-api-key': key, 'anthropic-version': '2023-06-01' };
+    case 'google':
+      return { 'x-goog-api-key': key };
+  }
+}

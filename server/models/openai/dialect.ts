@@ -1,0 +1,68 @@
+import {
+  type Effort,
+  PROVIDER_PRESETS,
+  type PresetId,
+  presetIdSchema,
+} from '@/server/protocol/model-settings';
+import type { Target } from '../targets';
+import { THINKING_TOKENS } from '../wire';
+
+/** Where OpenAI-compatible servers differ in what they are sent. */
+export interface Dialect {
+  outputLimitField: 'max_tokens' | 'max_completion_tokens';
+  effortFields(effort: Effort): object;
+  /** Every assistant message must have `reasoning_content`, also one that another provider wrote. */
+  demandsReasoning?: boolean;
+  /** Matches the models that cache only what a request marks. */
+  marksCacheFor?: RegExp;
+}
+
+const PLAIN: Dialect = {
+  outputLimitField: 'max_tokens',
+  effortFields: (effort) => ({ reasoning_effort: effort }),
+};
+
+/** These servers hand the fields to the model's chat template, which ignores those that it doesn't know. */
+const TEMPLATED: Dialect = {
+  ...PLAIN,
+  effortFields: (effort) => ({
+    chat_template_kwargs:
+      effort === 'none' ? { enable_thinking: false } : { enable_thinking: true, reasoning_effort: effort },
+  }),
+};
+
+const DIALECTS: Partial<Record<PresetId, Dialect>> = {
+  openai: { ...PLAIN, outputLimitField: 'max_completion_tokens' },
+  openrouter: {
+    ...PLAIN,
+    effortFields: (effort) => ({ reasoning: { effort } }),
+    marksCacheFor: /^~?anthropic\//,
+  },
+  qwen: {
+    ...PLAIN,
+    effortFields: (effort) =>
+      effort === 'none'
+        ? { enable_thinking: false }
+        : { enable_thinking: true, thinking_budget: THINKING_TOKENS[effort] },
+  },
+  deepseek: {
+    ...PLAIN,
+    effortFields: (effort) =>
+      effort === 'none'
+        ? { thinking: { type: 'disabled' } }
+        : { thinking: { type: 'enabled' }, reasoning_effort: effort },
+    demandsReasoning: true,
+  },
+  'llama.cpp': TEMPLATED,
+  vllm: TEMPLATED,
+};
+
+/** A provider that was set up by its URL alone, as from the environment, is known by a hosted preset's URL. */
+export function dialectOf({ preset, baseUrl }: Target['provider']): Dialect {
+  const id =
+    preset ??
+    presetIdSchema.options.find(
+      (id) => PROVIDER_PRESETS[id].needsKey && PROVIDER_PRESETS[id].baseUrl === baseUrl,
+    );
+  return (id && DIALECTS[id]) ?? PLAIN;
+}

@@ -1,0 +1,99 @@
+import type { ModelMessage, ModelRequest, ToolDeclaration } from '@/server/protocol/conversation';
+import type { Target } from '../targets';
+import { EMPTY_REPLY, oncePer, sendableArguments, sendableName, wellFormed } from '../wire';
+import { type OpenAiReplay, openAiReplaySchema } from './chunk';
+import { dialectOf } from './dialect';
+
+type AssistantMessage = Extract<ModelMessage, { role: 'assistant' }>;
+
+const CACHE_MARK = { type: 'ephemeral' };
+
+// A history reaches megabytes and only grows, so each message is encoded once, with the comma before it.
+const encodeElement = (value: object) => Buffer.from(`,${toJson(value)}`);
+const encodePlain = oncePer((message: ModelMessage) => encodeElement(wireMessage(message)));
+const encodeReplayed = oncePer((message: AssistantMessage) =>
+  encodeElement(wireAssistant(message, openAiReplaySchema.safeParse(message.replay?.data).data)),
+);
+const encodeUnreasoned = oncePer((message: AssistantMessage) =>
+  encodeElement({ ...wireAssistant(message), reasoning_content: '' }),
+);
+const encodeEnd = oncePer((tools: readonly ToolDeclaration[]) => {
+  const declarations = tools.map(({ name, description, parameters }) => ({
+    type: 'function',
+    function: { name, description, parameters },
+  }));
+  return Buffer.from(tools.length > 0 ? `],"tools":${toJson(declarations)}}` : ']}');
+});
+const BRIDGE = encodeElement({ role: 'assistant', content: EMPTY_REPLY });
+
+/** With `alternate`, a stand-in reply goes before each user message that doesn't follow a real one. */
+export function encodeRequest(target: Target, request: ModelRequest, alternate: boolean): Buffer {
+  const { provider, model, effort } = target;
+  const dialect = dialectOf(provider);
+  const marksCache = dialect.marksCacheFor?.test(model.id);
+  const settings = toJson({
+    model: model.id,
+    stream: true,
+    stream_options: { include_usage: true },
+    [dialect.outputLimitField]: model.maxOutputTokens,
+    ...(effort && dialect.effortFields(effort)),
+    // At the top level the breakpoint follows the end of the history, and no message has to change for it.
+    cache_control: marksCache ? CACHE_MARK : undefined,
+  });
+
+  const elements: Buffer[] = [];
+  if (request.system) {
+    const text = request.system;
+    const content = marksCache ? [{ type: 'text', text, cache_control: CACHE_MARK }] : text;
+    elements.push(encodeElement({ role: 'system', content }));
+  }
+  let awaitsReply = false;
+  for (const message of request.messages) {
+    if (alternate && awaitsReply && message.role === 'user') elements.push(BRIDGE);
+    awaitsReply = message.role !== 'assistant';
+    if (message.role !== 'assistant') elements.push(encodePlain(message));
+    else if (message.replay?.providerId === provider.id) elements.push(encodeReplayed(message));
+    else elements.push(dialect.demandsReasoning ? encodeUnreasoned(message) : encodePlain(message));
+  }
+  if (elements[0]) elements[0] = elements[0].subarray(','.length);
+  return Buffer.concat([
+    Buffer.from(`${settings.slice(0, -1)},"messages":[`),
+    ...elements,
+    encodeEnd(request.tools),
+  ]);
+}
+
+function wireMessage(message: ModelMessage): object {
+  switch (message.role) {
+    case 'user':
+      return { role: 'user', content: message.text };
+    case 'tool':
+      return { role: 'tool', tool_call_id: message.callId, content: message.text };
+    case 'assistant':
+      return wireAssistant(message);
+  }
+}
+
+function wireAssistant({ text, calls, reasoning }: AssistantMessage, replay: OpenAiReplay = {}): object {
+  const toolCalls = calls.map((call, position) => ({
+    id: call.id,
+    type: 'function',
+    function: { name: sendableName(call.name), arguments: sendableArguments(call.arguments) },
+    extra_content: replay.callExtraContent?.[position] ?? undefined,
+  }));
+  const blank = calls.length > 0 ? null : EMPTY_REPLY;
+  return {
+    role: 'assistant',
+    content: text.trim() ? text : blank,
+    tool_calls: calls.length > 0 ? toolCalls : undefined,
+    ...(replay.reasoningField && { [replay.reasoningField]: reasoning ?? '' }),
+    reasoning_details: replay.reasoningDetails,
+    extra_content: replay.extraContent,
+  };
+}
+
+function toJson(value: object): string {
+  return JSON.stringify(value, (_key, field: unknown) =>
+    typeof field === 'string' ? wellFormed(field) : field,
+  );
+}
