@@ -1,0 +1,48 @@
+import { posix } from 'node:path';
+import { rgPath } from '@vscode/ripgrep';
+import type { Confinement } from '@/server/protocol/confinement';
+import type { CommandOutput } from '../command-output';
+import { WORKSPACE } from '../files/walk';
+import { RIPGREP_FLAGS, ripgrepRecords } from '../ripgrep';
+import type { Search } from '../sandbox';
+import type { Shell } from '../shell';
+import { type Bubblewrap, launch } from './launch';
+import { Supervised } from './supervised';
+import { RUNTIME_FOLDER } from './system-view';
+
+const RIPGREP = `${RUNTIME_FOLDER}/rg`;
+
+export class BubblewrapShell implements Shell {
+  private readonly started: Supervised[] = [];
+
+  constructor(
+    private readonly bubblewrap: Bubblewrap,
+    private readonly confinement: Confinement,
+  ) {}
+
+  run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number> {
+    // A command can bring its own sandbox down, and the next one then gets a new one.
+    let supervised = this.started.at(-1);
+    if (!supervised?.alive) {
+      supervised = new Supervised(this.bubblewrap, this.confinement);
+      this.started.push(supervised);
+    }
+    return supervised.run(command, output, stop);
+  }
+
+  /** Ripgrep gets a sandbox of its own, where a link swapped in under it leads nowhere. */
+  async *search(search: Search): AsyncGenerator<string[]> {
+    const args = [
+      ...['--ro-bind', rgPath, RIPGREP],
+      ...['--ro-bind', this.confinement.root, WORKSPACE],
+      ...['--chdir', posix.join(WORKSPACE, search.folder)],
+    ];
+    const { child, info } = launch(this.bubblewrap, { args }, [RIPGREP, ...RIPGREP_FLAGS, ...search.args]);
+    info.resume();
+    yield* ripgrepRecords(child, search);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.started.map((supervised) => supervised.close()));
+  }
+}

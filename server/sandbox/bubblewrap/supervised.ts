@@ -1,0 +1,132 @@
+import { readFileSync } from 'node:fs';
+import { json } from 'node:stream/consumers';
+import { z } from 'zod';
+import { packagePath } from '@/server/package-root';
+import type { Confinement } from '@/server/protocol/confinement';
+import { LIMITS } from '@/server/protocol/limits';
+import type { CommandOutput } from '../command-output';
+import { readRecords } from '../records';
+import { KILLED } from '../shell';
+import { type Bubblewrap, type Launched, launch, workspaceLayout } from './launch';
+import { NODE, RUNTIME_FOLDER } from './system-view';
+
+const SUPERVISOR = `${RUNTIME_FOLDER}/supervisor.mjs`;
+const SCRATCH_FOLDER = `${RUNTIME_FOLDER}/commands`;
+
+/** How long the supervisor gets to kill a command, before the whole sandbox goes instead. */
+const KILL_GRACE_MS = 5000;
+
+// Commands can tamper with the supervisor, so its reports are checked like any other input.
+const reportSchema = z.union([
+  z.object({ id: z.int(), output: z.string() }),
+  z.object({ id: z.int(), exitCode: z.int() }),
+]);
+const infoSchema = z.object({ 'child-pid': z.int().min(2) });
+
+interface Running {
+  output: CommandOutput;
+  exited(exitCode: number): void;
+}
+
+/** One live bubblewrap sandbox, and the server's end of the conversation with its supervisor. */
+export class Supervised {
+  alive = true;
+  private readonly child: Launched['child'];
+  private readonly firstPid: Promise<number | undefined>;
+  private readonly gone: Promise<unknown>;
+  private readonly running = new Map<number, Running>();
+  private lastId = 0;
+  private complaint = '';
+
+  constructor(bubblewrap: Bubblewrap, confinement: Confinement) {
+    const workspace = workspaceLayout(confinement);
+    const supervisor = readFileSync(packagePath('server/sandbox/bubblewrap/supervisor.js'), 'utf8');
+    const { child, info } = launch(
+      bubblewrap,
+      {
+        args: [...workspace.args, '--tmpfs', SCRATCH_FOLDER],
+        files: { ...workspace.files, [SUPERVISOR]: supervisor },
+      },
+      // Bash stays as the first process because it reaps orphans, which Node does not.
+      ['bash', '-c', `${NODE} ${SUPERVISOR} ${SCRATCH_FOLDER} ${LIMITS.bashOutputBytes}; exit 0`],
+    );
+    this.child = child;
+    this.firstPid = json(info)
+      .then((value) => infoSchema.parse(value)['child-pid'])
+      .catch(() => undefined);
+
+    child.on('error', (error) => this.note(error.message));
+    child.stderr.on('data', (bytes) => this.note(`${bytes}`));
+    child.on('exit', () => {
+      this.alive = false;
+    });
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    const heard = this.listen().catch(() => this.killAll());
+    this.gone = Promise.all([closed, heard]).then(() => {
+      this.alive = false;
+    });
+    void this.gone.then(() => {
+      for (const command of this.running.values()) command.exited(KILLED);
+    });
+  }
+
+  async run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number> {
+    const id = ++this.lastId;
+    let grace: NodeJS.Timeout | undefined;
+    const kill = () => {
+      this.send({ type: 'kill', id });
+      grace = setTimeout(() => this.killAll(), KILL_GRACE_MS);
+    };
+    stop.addEventListener('abort', kill);
+
+    const exitCode = await new Promise<number>((exited) => {
+      this.running.set(id, { output, exited });
+      this.send({ type: 'run', id, command });
+    });
+    this.running.delete(id);
+    stop.removeEventListener('abort', kill);
+    clearTimeout(grace);
+
+    // The first process exits with 0 or is killed, so any other ending is bubblewrap's own failure.
+    if (this.child.exitCode && this.child.exitCode !== KILLED) {
+      throw new Error(`The sandbox could not start: ${this.complaint}`);
+    }
+    return exitCode;
+  }
+
+  async close(): Promise<void> {
+    await this.killAll();
+    await this.gone;
+  }
+
+  /** The kernel kills a namespace's processes along with the first, and bubblewrap waits for that. */
+  private async killAll(): Promise<void> {
+    const pid = await this.firstPid;
+    if (!this.alive || pid === undefined) return;
+    this.alive = false;
+    try {
+      process.kill(pid, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
+  }
+
+  private async listen(): Promise<void> {
+    for await (const lines of readRecords(this.child.stdout, '\n')) {
+      for (const line of lines) {
+        const report = reportSchema.parse(JSON.parse(line));
+        const command = this.running.get(report.id);
+        if ('output' in report) command?.output.add(Buffer.from(report.output, 'base64'));
+        else command?.exited(report.exitCode);
+      }
+    }
+  }
+
+  private send(request: { type: 'run'; id: number; command: string } | { type: 'kill'; id: number }): void {
+    this.child.stdin.write(`${JSON.stringify(request)}\n`);
+  }
+
+  private note(message: string): void {
+    this.complaint = (this.complaint + message).slice(0, 2000);
+  }
+}

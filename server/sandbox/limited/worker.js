@@ -1,0 +1,29 @@
+// The limited shell's thread. It is plain JavaScript because Node loads it as it stands, outside the bundle.
+import { parentPort, workerData } from 'node:worker_threads';
+import { wrap } from 'comlink';
+import { Bash, InMemoryFs, MountableFs } from 'just-bash';
+import { workspaceFs } from './workspace-fs.js';
+
+const { port, workspace, longestMs, outputBytes } = workerData;
+
+const base = new InMemoryFs();
+base.mkdirSync('/tmp');
+
+const bash = new Bash({
+  fs: new MountableFs({
+    base,
+    mounts: [{ mountPoint: workspace, filesystem: workspaceFs(wrap(port), workspace) }],
+  }),
+  cwd: workspace,
+  env: { HOME: '/tmp', USER: 'agent' },
+  // Output is held whole until the command ends. It may pass the limit, so that its start can be kept.
+  executionLimits: { maxExecutionTimeMs: longestMs, maxOutputSize: 4 * outputBytes },
+});
+
+parentPort?.on('message', async (command) => {
+  // A redirection that the workspace refuses is thrown, where bash would print it.
+  const { stdout, stderr, exitCode } = await bash
+    .exec(command, { rawScript: true })
+    .catch((error) => ({ stdout: '', stderr: `bash: ${error.message}\n`, exitCode: 1 }));
+  parentPort?.postMessage({ output: (stdout + stderr).slice(0, outputBytes + 1), exitCode });
+});

@@ -1,0 +1,38 @@
+import type { WorkspaceFiles } from './files/workspace-files';
+
+export interface RunOptions {
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+export interface CommandResult {
+  /** Standard output and error, as text with no NUL. */
+  output: string;
+  exitCode: number;
+  timedOut: boolean;
+  /** Whether output past the limit was dropped. */
+  truncated: boolean;
+}
+
+export interface Search {
+  /** Where ripgrep runs, relative to the workspace and free of links. */
+  folder: string;
+  args: string[];
+  /** What ends each record of the output. */
+  separator: '\n' | '\0';
+  signal: AbortSignal;
+}
+
+/** One thread's view of its workspace, for one turn. */
+export interface Sandbox {
+  readonly files: WorkspaceFiles;
+  /**
+   * Runs a command in `/workspace`. A time-out or an abort kills it, and the call still resolves, with exit
+   * code 137. What it leaves in the background lives until `close`.
+   */
+  run(command: string, options: RunOptions): Promise<CommandResult>;
+  /** Yields ripgrep's records in batches. Leaving the loop ends the search. */
+  search(search: Search): AsyncIterable<string[]>;
+  /** Ends every process in the sandbox, and resolves when they are gone. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,13 @@
+import type { CommandOutput } from './command-output';
+import type { Search } from './sandbox';
+
+/** What a shell reports for a command that died of SIGKILL. */
+export const KILLED = 137;
+
+/** What differs between bubblewrap and the limited shell. */
+export interface Shell {
+  /** Resolves with the exit code, soon after `stop` at the latest. */
+  run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number>;
+  search(search: Search): AsyncIterable<string[]>;
+  close(): Promise<void>;
+}
