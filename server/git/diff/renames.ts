@@ -1,0 +1,191 @@
+import type { ObjectStore, Oid } from '@/server/git/repository/objects';
+import type { FileVersion, TreeChange } from '@/server/git/repository/tree-changes';
+import { groupBy, mostCommon } from './group-by';
+import { folderOf, joinPath, nameOf } from './paths';
+import { type Fingerprint, fingerprint, IDENTICAL, similarity } from './similarity';
+import { typeOf } from './versions';
+
+const EMPTY_BLOB: Oid = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
+const SIMILAR = IDENTICAL / 2;
+/** Files of one name pair up ahead of all others when they are this much alike. */
+const SIMILAR_NAMESAKE = (IDENTICAL * 3) / 4;
+const CANDIDATES_PER_TARGET = 4;
+/** Bounds the comparison of every deleted file with every added one, in chunks: about half a second. */
+const MAX_STEPS = 20_000_000;
+
+export interface Renames {
+  /** New paths by old path. */
+  moves: Map<string, string>;
+  /** Old paths whose fate is a guess: they tie with others, or there were too many files to compare. */
+  uncertain: Set<string>;
+}
+
+export interface RenameScope {
+  /** Only these deleted files are compared by content. Exact renames are found for all. */
+  matters(oldPath: string): boolean;
+  /** Folders that are gone. Where their files went hints at where the rest did. */
+  removedFolders: ReadonlySet<string>;
+}
+
+type File = FileVersion & { path: string };
+
+/** Pairs deleted files with added ones in git's three passes: same content, same name, most alike. */
+export async function findRenames(
+  objects: ObjectStore,
+  changes: readonly TreeChange[],
+  scope: RenameScope = { matters: () => true, removedFolders: new Set() },
+): Promise<Renames> {
+  const finder = new RenameFinder(objects, changes, scope);
+  finder.pairIdentical();
+  await finder.pairNamesakes();
+  await finder.pairSimilar();
+  return { moves: finder.moves, uncertain: finder.uncertain };
+}
+
+class RenameFinder implements Renames {
+  readonly moves = new Map<string, string>();
+  readonly uncertain = new Set<string>();
+  /** The deleted and the added files that are still unpaired, by path. */
+  private readonly sources = new Map<string, File>();
+  private readonly targets = new Map<string, File>();
+  private readonly fingerprints = new Map<Oid, Fingerprint>();
+
+  constructor(
+    private readonly objects: ObjectStore,
+    changes: readonly TreeChange[],
+    private readonly scope: RenameScope,
+  ) {
+    for (const { path, before, after } of changes) {
+      if (before && !after && before.oid !== EMPTY_BLOB) this.sources.set(path, { ...before, path });
+      if (after && !before && after.oid !== EMPTY_BLOB) this.targets.set(path, { ...after, path });
+    }
+  }
+
+  pairIdentical(): void {
+    const contentOf = (file: File) => typeOf(file) + file.oid;
+    const sourcesByContent = groupBy(this.sources.values(), contentOf);
+    for (const [content, targets] of groupBy(this.targets.values(), contentOf)) {
+      const sources = sourcesByContent.get(content) ?? [];
+      const sourcesByName = byName(sources);
+      const inOrder = sources.values();
+      const toldApartByName = [...byName(targets)].every(
+        ([name, group]) => group.length === 1 && sourcesByName.get(name)?.length === 1,
+      );
+      if (sources.length * targets.length > 1 && !toldApartByName) this.doubt(sources);
+      for (const target of targets) {
+        const source =
+          this.nextUnpaired(sourcesByName.get(nameOf(target.path)) ?? []) ?? this.nextUnpaired(inOrder);
+        if (source) this.pair(source, target);
+      }
+    }
+  }
+
+  async pairNamesakes(): Promise<void> {
+    const sourcesByName = byName(this.sources.values());
+    const targetsByName = byName(this.targets.values());
+    const folderGuesses = this.guessFolderMoves();
+    for (const source of this.sourcesThatMatter()) {
+      const name = nameOf(source.path);
+      const namesakes = targetsByName.get(name) ?? [];
+      const guess = folderGuesses.get(folderOf(source.path));
+      const isUnique = namesakes.length === 1 && sourcesByName.get(name)?.length === 1;
+      const path = isUnique ? namesakes[0]?.path : guess === undefined ? undefined : joinPath(guess, name);
+      const target = path === undefined ? undefined : this.targets.get(path);
+      if (!target || typeOf(target) !== 'file') continue;
+      const score = similarity(await this.fingerprintOf(source), await this.fingerprintOf(target));
+      if (score >= SIMILAR_NAMESAKE) this.pair(source, target);
+    }
+  }
+
+  async pairSimilar(): Promise<void> {
+    const sources = this.sourcesThatMatter();
+    const candidates = await this.rankCandidates(sources);
+    if (!candidates) return this.doubt(sources);
+
+    const isOpen = ({ source, target }: Candidate) =>
+      this.sources.has(source.path) && this.targets.has(target.path);
+    for (const equals of groupBy(candidates, ({ rank }) => String(rank)).values()) {
+      const open = equals.filter(isOpen);
+      for (const end of ['source', 'target'] as const) {
+        for (const rivals of groupBy(open, (candidate) => candidate[end].path).values()) {
+          if (rivals.length > 1) this.doubt(rivals.map(({ source }) => source));
+        }
+      }
+      for (const candidate of open) if (isOpen(candidate)) this.pair(candidate.source, candidate.target);
+    }
+  }
+
+  /** Best first, or undefined if there is too much to compare. */
+  private async rankCandidates(sources: readonly File[]): Promise<Candidate[] | undefined> {
+    const targets = [...this.targets.values()].filter((file) => typeOf(file) === 'file');
+    if (sources.length === 0 || targets.length === 0) return [];
+    let steps = sources.length * targets.length;
+    if (steps > MAX_STEPS) return undefined;
+    const printed: [File, Fingerprint][] = [];
+    for (const source of sources) printed.push([source, await this.fingerprintOf(source)]);
+
+    const bestFirst = (a: Candidate, b: Candidate) => b.rank - a.rank;
+    const candidates: Candidate[] = [];
+    for (const target of targets) {
+      const added = await this.fingerprintOf(target);
+      const alike: Candidate[] = [];
+      for (const [source, deleted] of printed) {
+        if (Math.max(added.size, deleted.size) > 2 * Math.min(added.size, deleted.size)) continue;
+        steps += deleted.chunks.size;
+        if (steps > MAX_STEPS) return undefined;
+        const score = similarity(deleted, added);
+        if (score < SIMILAR) continue;
+        alike.push({ source, target, rank: 2 * score + Number(nameOf(source.path) === nameOf(target.path)) });
+      }
+      candidates.push(...alike.sort(bestFirst).slice(0, CANDIDATES_PER_TARGET));
+    }
+    return candidates.sort(bestFirst);
+  }
+
+  private guessFolderMoves(): Map<string, string | undefined> {
+    const guesses = new Map<string, string | undefined>();
+    for (const [folder, moves] of groupBy(this.moves, ([from]) => folderOf(from))) {
+      if (!this.scope.removedFolders.has(folder)) continue;
+      guesses.set(folder, mostCommon(moves.map(([, to]) => folderOf(to)))[0]);
+    }
+    return guesses;
+  }
+
+  private sourcesThatMatter(): File[] {
+    return [...this.sources.values()].filter(
+      (file) => typeOf(file) === 'file' && this.scope.matters(file.path),
+    );
+  }
+
+  private nextUnpaired(sources: Iterable<File>): File | undefined {
+    for (const source of sources) if (this.sources.has(source.path)) return source;
+    return undefined;
+  }
+
+  private async fingerprintOf({ oid }: File): Promise<Fingerprint> {
+    const print = this.fingerprints.get(oid) ?? fingerprint(await this.objects.readBlob(oid));
+    this.fingerprints.set(oid, print);
+    return print;
+  }
+
+  private pair(source: File, target: File): void {
+    this.moves.set(source.path, target.path);
+    this.sources.delete(source.path);
+    this.targets.delete(target.path);
+  }
+
+  private doubt(sources: readonly File[]): void {
+    for (const { path } of sources) this.uncertain.add(path);
+  }
+}
+
+interface Candidate {
+  source: File;
+  target: File;
+  /** Similarity first, then whether the name is kept. */
+  rank: number;
+}
+
+function byName(files: Iterable<File>): Map<string, File[]> {
+  return groupBy(files, ({ path }) => nameOf(path));
+}

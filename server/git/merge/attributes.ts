@@ -1,0 +1,65 @@
+import picomatch from 'picomatch';
+import { foldersAbove, joinPath, nameOf } from '@/server/git/diff/paths';
+import type { ObjectStore } from '@/server/git/repository/objects';
+import type { TreeReader } from './tree-reader';
+
+/** Git's built-in ways to merge a file. A driver of another name needs configuration, and merges as text. */
+export type MergeDriver = 'text' | 'binary' | 'union';
+
+const RULE = /^\s*(?:"((?:[^"\\]|\\.)*)"|([^\s#]\S*))\s+(.*)$/gm;
+const MACRO = '[attr]';
+const GIT_GLOB = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true, windows: false };
+
+interface Rule {
+  pattern: string;
+  settings: string[];
+}
+
+/** What the `.gitattributes` files of a tree say about merging a path. */
+export async function mergeDriver(
+  objects: ObjectStore,
+  tree: TreeReader,
+  path: string,
+): Promise<MergeDriver> {
+  const macros = new Map<string, MergeDriver | undefined>([['binary', 'binary']]);
+  const driverIn = (settings: string[]) =>
+    settings.map((setting) => driverNamed(setting) ?? macros.get(setting)).findLast(Boolean);
+
+  let driver: MergeDriver = 'text';
+  for (const folder of ['', ...foldersAbove(path).reverse()]) {
+    const file = await tree.file(joinPath(folder, '.gitattributes'));
+    if (!file || file.mode === '160000') continue;
+    const rules = parseRules(await objects.readBlob(file.oid));
+    for (const { pattern, settings } of folder ? [] : rules) {
+      if (pattern.startsWith(MACRO)) macros.set(pattern.slice(MACRO.length), driverIn(settings));
+    }
+    for (const { pattern, settings } of rules) {
+      const named = pattern.startsWith(MACRO) ? undefined : driverIn(settings);
+      if (named && matches(pattern, folder ? path.slice(folder.length + 1) : path)) driver = named;
+    }
+  }
+  return driver;
+}
+
+function parseRules(content: Buffer): Rule[] {
+  return content
+    .toString()
+    .split('\n')
+    .flatMap((line) => [...line.trim().matchAll(RULE)])
+    .map(([, quoted, bare, settings = '']) => ({
+      pattern: bare ?? quoted?.replace(/\\(["\\])/g, '$1') ?? '',
+      settings: settings.split(/\s+/),
+    }));
+}
+
+function driverNamed(setting: string): MergeDriver | undefined {
+  if (setting === '-merge' || setting === 'merge=binary') return 'binary';
+  if (setting === 'merge=union') return 'union';
+  return /^!?merge(=|$)/.test(setting) ? 'text' : undefined;
+}
+
+function matches(pattern: string, path: string): boolean {
+  // These characters group and alternate for picomatch, and mean nothing to git.
+  const glob = pattern.replace(/^\//, '').replace(/(?<!\\)[()|]/g, '\\$&');
+  return glob !== '' && picomatch.isMatch(pattern.includes('/') ? path : nameOf(path), glob, GIT_GLOB);
+}

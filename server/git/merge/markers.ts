@@ -1,0 +1,44 @@
+import { isBinary, splitLines } from '@/server/git/diff/lines/text';
+import { typeOf } from '@/server/git/diff/versions';
+import type { ObjectStore, Oid } from '@/server/git/repository/objects';
+import type { Labels } from './conflict';
+import { TreeReader } from './tree-reader';
+
+const MARKER_SIZE = 7;
+
+/** The marker lines without endings, one character per byte. They grow in merges of merge bases. */
+export function conflictMarkers(
+  labels: Labels,
+  depth: number,
+): { open: string; middle: string; close: string } {
+  const size = MARKER_SIZE + 2 * depth;
+  const asBytes = (label: string) => Buffer.from(label).toString('latin1');
+  return {
+    open: `${'<'.repeat(size)} ${asBytes(labels.ours)}`,
+    middle: '='.repeat(size),
+    close: `${'>'.repeat(size)} ${asBytes(labels.theirs)}`,
+  };
+}
+
+/**
+ * Those of `paths` that still hold an opening or closing marker from a merge with these labels. Other
+ * markers, such as the examples in a guide to git, are ordinary text.
+ */
+export async function pathsWithConflictMarkers(
+  objects: ObjectStore,
+  tree: Oid,
+  paths: readonly string[],
+  labels: Labels,
+): Promise<string[]> {
+  const { open, close } = conflictMarkers(labels, 0);
+  const reader = new TreeReader(objects, tree);
+  const marked: string[] = [];
+  for (const path of paths) {
+    const file = await reader.file(path);
+    if (!file || typeOf(file) !== 'file') continue;
+    const content = await objects.readBlob(file.oid);
+    if (isBinary(content)) continue;
+    if (splitLines(content).some((line) => line.includes(open) || line.includes(close))) marked.push(path);
+  }
+  return marked;
+}
