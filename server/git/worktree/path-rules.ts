@@ -1,0 +1,90 @@
+import { readFileSync } from 'node:fs';
+import { Refusal } from '@/server/protocol/refusal';
+import type { Folder } from './folder';
+import { compilePattern, type Matcher } from './patterns';
+
+const MAX_RULE_FILE_BYTES = 2 ** 20;
+
+/** Whether git stores a file with LF line endings: always, if it looks like text, or never. */
+export type TextRule = 'text' | 'auto' | 'binary';
+
+interface Rule<T> {
+  /** How many folders deep the file that holds the rule lies. */
+  depth: number;
+  matcher: Matcher;
+  value: T;
+}
+
+interface Attributes {
+  text?: TextRule | 'unspecified';
+  hasEol?: boolean;
+}
+
+/** The `.gitignore` and `.gitattributes` rules in force in one folder. The last rule that matches wins. */
+export class PathRules {
+  static readonly none = new PathRules([], []);
+
+  private constructor(
+    private readonly ignores: readonly Rule<boolean>[],
+    private readonly attributes: readonly Rule<Attributes>[],
+  ) {}
+
+  /** Adds the rules of a subfolder, whose path is `prefix`. */
+  async within(folder: Folder, prefix: string, names: readonly string[]): Promise<PathRules> {
+    const depth = prefix.split('/').length - 1;
+    const lines = async (name: string) => (names.includes(name) ? readRuleFile(folder, prefix, name) : []);
+    const ignores = (await lines('.gitignore')).map((line) => parseIgnore(line, depth));
+    const attributes = (await lines('.gitattributes')).map((line) => parseAttributes(line, depth));
+    if (ignores.length + attributes.length === 0) return this;
+    return new PathRules([...this.ignores, ...ignores], [...this.attributes, ...attributes]);
+  }
+
+  isIgnored(path: string, isFolder: boolean): boolean {
+    const names = path.split('/');
+    return this.ignores.findLast((rule) => rule.matcher(names.slice(rule.depth), isFolder))?.value ?? false;
+  }
+
+  textRule(path: string): TextRule {
+    const names = path.split('/');
+    const found: Attributes = {};
+    for (const rule of this.attributes) {
+      if (rule.matcher(names.slice(rule.depth), false)) Object.assign(found, rule.value);
+    }
+    if (found.text && found.text !== 'unspecified') return found.text;
+    return found.hasEol ? 'text' : 'binary';
+  }
+}
+
+async function readRuleFile(folder: Folder, prefix: string, name: string): Promise<string[]> {
+  const bytes = await folder.read(name, (fd, { size }) => {
+    if (size <= MAX_RULE_FILE_BYTES) return readFileSync(fd);
+    throw new Refusal('too_large', `${prefix}${name} is larger than 1 MiB. Shorten it.`);
+  });
+  const lines = new TextDecoder().decode(bytes).split(/\r?\n/);
+  return lines.filter((line) => line.trim() !== '' && !line.startsWith('#'));
+}
+
+function parseIgnore(line: string, depth: number): Rule<boolean> {
+  let end = line.length;
+  while (line[end - 1] === ' ' && line[end - 2] !== '\\') end--;
+  const negated = line.startsWith('!');
+  return { depth, matcher: compilePattern(line.slice(negated ? 1 : 0, end)), value: !negated };
+}
+
+const ATTRIBUTE_WORDS = new Map<string, Attributes>([
+  ['text', { text: 'text' }],
+  ['text=auto', { text: 'auto' }],
+  ['-text', { text: 'binary' }],
+  ['binary', { text: 'binary' }],
+  ['!text', { text: 'unspecified' }],
+  ['eol=lf', { hasEol: true }],
+  ['eol=crlf', { hasEol: true }],
+  ['-eol', { hasEol: false }],
+  ['!eol', { hasEol: false }],
+]);
+
+function parseAttributes(line: string, depth: number): Rule<Attributes> {
+  const [, quoted, bare = '', words = ''] = /^(?:"([^"]*)"|(\S+))(.*)/.exec(line.trim()) ?? [];
+  const value = Object.assign({}, ...words.split(/\s+/).map((word) => ATTRIBUTE_WORDS.get(word)));
+  return { depth, matcher: compilePattern(quoted ?? bare), value };
+}

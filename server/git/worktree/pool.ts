@@ -1,0 +1,183 @@
+import { randomBytes } from 'node:crypto';
+import { readdir, readFile, realpath, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Mutex } from 'async-mutex';
+import { Refusal } from '@/server/protocol/refusal';
+import { makeFolderDurably, renameDurably, unlessMissing, writeDurably } from '../repository/files';
+import type { Oid } from '../repository/objects';
+import { branchRef } from '../repository/ref-names';
+import type { Repository } from '../repository/repository';
+import { Slot } from './slot';
+import { readHead, takeSnapshot, Worktree } from './worktree';
+
+const MAX_FREE_WORKTREES = 24;
+
+/**
+ * Each worktree has one ticket: a file that holds its id. The ticket lies in the folder of its phase, named
+ * for the owner, and moves on by a rename. So no crash and no second process can give a worktree two owners.
+ */
+const PHASES = ['free', 'preparing', 'owned', 'releasing'] as const;
+type Phase = (typeof PHASES)[number];
+
+export interface AcquireRequest {
+  /** A thread id, or any other name of letters, digits, `_` and `-`. One process at a time acts for it. */
+  owner: string;
+  commit: Oid;
+  /**
+   * A short name such as `delegate/sthr_x`; without one, HEAD is detached. The branch is made at `commit`.
+   * If it exists it is never moved, and the worktree starts from its tip.
+   */
+  branch?: string;
+}
+
+/** The linked worktrees of one repository. A process holds one instance for each repository. */
+export class WorktreePool {
+  private static readonly instances = new WeakMap<Repository, WorktreePool>();
+  private readonly turns = new Map<string, Mutex>();
+
+  private constructor(
+    private readonly repository: Repository,
+    private readonly folder: string,
+  ) {}
+
+  /** `folder` holds this repository's worktrees and nothing else. Keep it outside the repository's folder. */
+  static async open(repository: Repository, folder: string): Promise<WorktreePool> {
+    await makeFolderDurably(folder);
+    const real = await realpath(folder);
+    for (const phase of PHASES) await makeFolderDurably(join(real, 'tickets', phase));
+    const known = WorktreePool.instances.get(repository);
+    const pool = known?.folder === real ? known : new WorktreePool(repository, real);
+    WorktreePool.instances.set(repository, pool);
+    return pool;
+  }
+
+  /** If the owner already has a worktree, it is returned as it is. */
+  acquire({ owner, commit, branch }: AcquireRequest): Promise<Worktree> {
+    return this.inTurn(owner, async () => {
+      const held = await this.findOwned(owner);
+      if (held?.branch === (branch ?? null)) return held;
+      if (held) {
+        throw new Refusal('conflict', `${owner} has a worktree on another branch. Release that one first.`);
+      }
+      await this.finishRelease(owner);
+      const ref = branch === undefined ? null : branchRef(branch);
+      const tip = ref && (await this.repository.readRef(ref));
+      await this.repository.objects.readCommit(tip ?? commit);
+      const slot = (await this.slotIn('preparing', owner)) ?? (await this.claim(owner));
+      await slot.reset(tip ?? commit, branch ?? null);
+      if (ref && !(await this.repository.swapRef(ref, tip, tip ?? commit))) {
+        throw new Refusal('conflict', `The branch ${branch} moved while its worktree was made. Try again.`);
+      }
+      await renameDurably(this.ticket('preparing', owner), this.ticket('owned', owner));
+      return this.handOut(slot, owner, branch ?? null);
+    });
+  }
+
+  /** The owner's worktree, also after a restart. */
+  find(owner: string): Promise<Worktree | null> {
+    return this.inTurn(owner, () => this.findOwned(owner));
+  }
+
+  /** All who hold a worktree, or were cut short while acquiring or releasing one. */
+  async owners(): Promise<string[]> {
+    const held = PHASES.filter((phase) => phase !== 'free');
+    return (await Promise.all(held.map((phase) => this.ticketsIn(phase)))).flat().sort();
+  }
+
+  /**
+   * Wipes the owner's worktree and returns it to the pool; its branch stays. End the owner's commands first.
+   * A worktree on a branch is kept if it holds uncommitted work, unless the caller gives that work up.
+   */
+  release(owner: string, { discardChanges = false } = {}): Promise<void> {
+    return this.inTurn(owner, async () => {
+      const unfinished = await this.slotIn('preparing', owner);
+      if (unfinished) return this.discard(unfinished, this.ticket('preparing', owner));
+      const slot = await this.slotIn('owned', owner);
+      if (slot) {
+        if (!discardChanges) await assertWorkIsKept(slot);
+        await renameDurably(this.ticket('owned', owner), this.ticket('releasing', owner));
+      }
+      await this.finishRelease(owner);
+    });
+  }
+
+  private async finishRelease(owner: string): Promise<void> {
+    const slot = await this.slotIn('releasing', owner);
+    if (!slot) return;
+    const ticket = this.ticket('releasing', owner);
+    const commit = (await slot.readState()).bases.at(-1);
+    if (!commit || (await this.ticketsIn('free')).length >= MAX_FREE_WORKTREES)
+      return this.discard(slot, ticket);
+    await slot.reset(commit, null);
+    await renameDurably(ticket, this.ticket('free', slot.id));
+  }
+
+  private async discard(slot: Slot, ticket: string): Promise<void> {
+    await slot.destroy();
+    await rm(ticket);
+  }
+
+  private async claim(owner: string): Promise<Slot> {
+    const ticket = this.ticket('preparing', owner);
+    for (const id of await this.ticketsIn('free')) {
+      // Another owner may get there first.
+      if ((await unlessMissing(renameDurably(this.ticket('free', id), ticket))) !== null)
+        return this.slot(id);
+    }
+    const id = randomBytes(8).toString('hex');
+    await writeDurably(ticket, id);
+    return this.slot(id);
+  }
+
+  private async findOwned(owner: string): Promise<Worktree | null> {
+    const slot = await this.slotIn('owned', owner);
+    return slot && this.handOut(slot, owner, (await slot.readState()).branch);
+  }
+
+  private handOut(slot: Slot, owner: string, branch: string | null): Worktree {
+    return new Worktree(slot, branch, (work) =>
+      this.inTurn(owner, async () => {
+        if ((await this.slotIn('owned', owner))?.id === slot.id) return work();
+        throw new Refusal('conflict', `The worktree of ${owner} was released. Acquire a new one.`);
+      }),
+    );
+  }
+
+  private async inTurn<T>(owner: string, work: () => Promise<T>): Promise<T> {
+    if (!/^[\w-]{1,200}$/.test(owner)) {
+      throw new Refusal('invalid', 'Name the owner of a worktree with letters, digits, "_" and "-" only.');
+    }
+    const turn = this.turns.get(owner) ?? new Mutex();
+    this.turns.set(owner, turn);
+    try {
+      return await turn.runExclusive(work);
+    } finally {
+      if (!turn.isLocked() && this.turns.get(owner) === turn) this.turns.delete(owner);
+    }
+  }
+
+  private async slotIn(phase: Phase, owner: string): Promise<Slot | null> {
+    const id = await unlessMissing(readFile(this.ticket(phase, owner), 'utf8'));
+    return id ? this.slot(id) : null;
+  }
+
+  private slot(id: string): Slot {
+    return new Slot(this.repository, this.folder, id);
+  }
+
+  private ticket(phase: Phase, name: string): string {
+    return join(this.folder, 'tickets', phase, `${name}.ticket`);
+  }
+
+  private async ticketsIn(phase: Phase): Promise<string[]> {
+    const files = await readdir(join(this.folder, 'tickets', phase));
+    return files.filter((file) => file.endsWith('.ticket')).map((file) => file.slice(0, -'.ticket'.length));
+  }
+}
+
+async function assertWorkIsKept(slot: Slot): Promise<void> {
+  if ((await slot.readState()).branch === null) return;
+  const { state, tree } = await takeSnapshot(slot);
+  if (tree === (await slot.repository.objects.readCommit(await readHead(slot, state))).tree) return;
+  throw new Refusal('conflict', `The worktree on ${state.branch} has uncommitted work, and was kept.`);
+}

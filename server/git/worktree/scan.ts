@@ -1,0 +1,138 @@
+import { readFile, type Stats } from 'node:fs';
+import { promisify } from 'node:util';
+import { formatBytes } from '@/server/protocol/limits';
+import { Refusal } from '@/server/protocol/refusal';
+import { hasCode } from '../repository/files';
+import { isDotGit } from '../repository/names';
+import { canonicalMode, hashObject } from '../repository/object-format';
+import type { ObjectStore } from '../repository/objects';
+import { pace } from '../repository/pace';
+import type { TreeChange } from '../repository/tree-changes';
+import { confirmEntry } from './disk-version';
+import { Folder } from './folder';
+import { fingerprintBefore, type Index, type IndexEntry, isUntouched, trackedFolders } from './git-index';
+import { normalizeLineEndings } from './line-endings';
+import { PathRules } from './path-rules';
+
+/** GitHub refuses larger files, so a branch that held one could never be pushed. */
+export const MAX_FILE_BYTES = 100 * 2 ** 20;
+
+const BATCH_FILES = 128;
+const BATCH_BYTES = 32 * 2 ** 20;
+const readOpenFile = promisify(readFile);
+
+export interface FileChange extends TreeChange {
+  after?: IndexEntry;
+}
+
+/** How the files under `root` differ from the index. Their new contents are stored as blobs. */
+export async function scanChanges(
+  objects: ObjectStore,
+  root: string,
+  index: Index,
+  clock: number,
+): Promise<FileChange[]> {
+  const scan = new Scan(objects, index, clock);
+  await Folder.open(root, (folder) => scan.visitFolder(folder, '', PathRules.none, false));
+  return scan.finish();
+}
+
+class Scan {
+  private readonly changes: FileChange[] = [];
+  private readonly seen = new Set<IndexEntry>();
+  private readonly folders: Set<string>;
+  private batch = { blobs: [] as Buffer[], bytes: 0 };
+
+  constructor(
+    private readonly objects: ObjectStore,
+    private readonly index: Index,
+    private readonly clock: number,
+  ) {
+    this.folders = trackedFolders(index);
+  }
+
+  async visitFolder(folder: Folder, prefix: string, outer: PathRules, inIgnored: boolean): Promise<void> {
+    let path = prefix;
+    try {
+      const names = folder.names();
+      const rules = await outer.within(folder, prefix, names);
+      for (const name of names) {
+        await pace();
+        path = prefix + name;
+        const entry = this.index.get(path);
+        const stats = folder.stat(name);
+        if (!stats) continue;
+        if (entry && isUntouched(entry, stats)) {
+          this.seen.add(entry);
+        } else if (stats.isDirectory()) {
+          const ignored = inIgnored || rules.isIgnored(path, true);
+          if (entry?.mode === '160000' || isDotGit(name) || (ignored && !this.folders.has(path))) continue;
+          await folder.enter(name, (child) => this.visitFolder(child, `${path}/`, rules, ignored));
+        } else if (isStorable(name, stats) && (entry || !(inIgnored || rules.isIgnored(path, false)))) {
+          await this.visitFile(folder, name, path, stats, rules);
+        }
+      }
+    } catch (error) {
+      if (!hasCode(error, 'EACCES')) throw error;
+      throw new Refusal('forbidden', `${path} cannot be read. Fix its permissions, or add it to .gitignore.`);
+    }
+  }
+
+  private async visitFile(folder: Folder, name: string, path: string, stats: Stats, rules: PathRules) {
+    const before = this.index.get(path);
+    if (before && (await confirmEntry(folder, name, stats, before, this.clock))) {
+      this.seen.add(before);
+      return;
+    }
+    const isLink = stats.isSymbolicLink();
+    const raw = isLink
+      ? folder.readLink(name)
+      : await folder.read(name, (fd, now) => readBounded(fd, now, path));
+    if (!raw) return;
+    const storedBefore = async () =>
+      before && before.mode !== '160000' ? this.objects.readBlob(before.oid) : undefined;
+    const content = isLink ? raw : await normalizeLineEndings(raw, () => rules.textRule(path), storedBefore);
+    const after: IndexEntry = {
+      mode: canonicalMode(stats.mode),
+      oid: hashObject('blob', content),
+      // A fingerprint stands for the stored bytes exactly.
+      fingerprint: content === raw ? fingerprintBefore(this.clock, stats) : undefined,
+    };
+    if (before) this.seen.add(before);
+    if (before?.oid === after.oid && before.mode === after.mode) return;
+    this.changes.push({ path, before, after });
+    this.batch.blobs.push(content);
+    this.batch.bytes += content.length;
+    if (this.batch.blobs.length >= BATCH_FILES || this.batch.bytes >= BATCH_BYTES) await this.storeBatch();
+  }
+
+  private async storeBatch(): Promise<void> {
+    const { blobs } = this.batch;
+    this.batch = { blobs: [], bytes: 0 };
+    await Promise.all(blobs.map((blob) => this.objects.writeBlob(blob)));
+  }
+
+  async finish(): Promise<FileChange[]> {
+    await this.storeBatch();
+    for (const [path, before] of this.index) {
+      if (!this.seen.has(before) && before.mode !== '160000') this.changes.push({ path, before });
+    }
+    return this.changes;
+  }
+}
+
+/** Git holds no FIFOs, sockets or devices, nothing named `.git`, and no link named `.gitmodules`. */
+function isStorable(name: string, stats: Stats): boolean {
+  return (
+    !isDotGit(name) && (stats.isFile() || (stats.isSymbolicLink() && name.toLowerCase() !== '.gitmodules'))
+  );
+}
+
+function readBounded(fd: number, { size }: Stats, path: string): Promise<Buffer> {
+  if (size <= MAX_FILE_BYTES) return readOpenFile(fd);
+  throw new Refusal(
+    'too_large',
+    `${path} is ${formatBytes(size)}, and a file of more than ${formatBytes(MAX_FILE_BYTES)} cannot be ` +
+      'committed. Delete it, or add it to .gitignore.',
+  );
+}

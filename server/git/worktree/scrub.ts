@@ -1,0 +1,59 @@
+import { splitByFolder } from '../repository/edit-tree';
+import { pace } from '../repository/pace';
+import type { TreeChange } from '../repository/tree-changes';
+import { confirmEntry } from './disk-version';
+import { Folder } from './folder';
+import { fingerprintBefore, type Index, type IndexEntry, isUntouched, trackedFolders } from './git-index';
+
+/**
+ * Removes all that is not exactly as the index says, ignored files and nested repositories included.
+ * Returns the changes that would put the missing files back.
+ */
+export async function scrub(root: string, index: Index, clock: number): Promise<TreeChange[]> {
+  const folders = trackedFolders(index);
+  const kept = new Set<IndexEntry>();
+
+  async function visit(folder: Folder, prefix: string): Promise<void> {
+    folder.restorePermissions();
+    for (const name of folder.names()) {
+      await pace();
+      const path = prefix + name;
+      const entry = index.get(path);
+      const stats = folder.stat(name);
+      if (!stats || path === '.git') continue;
+      if (entry && isUntouched(entry, stats)) {
+        kept.add(entry);
+      } else if (stats.isDirectory() && folders.has(path)) {
+        await folder.enter(name, (child) => visit(child, `${path}/`));
+      } else if (entry && isPlain(stats) && (await confirmEntry(folder, name, stats, entry, clock))) {
+        kept.add(entry);
+      } else {
+        await folder.remove(name);
+      }
+    }
+  }
+
+  await Folder.open(root, (folder) => visit(folder, ''));
+  return Array.from(index).flatMap(([path, after]) => (kept.has(after) ? [] : [{ path, after }]));
+}
+
+/** Whether a file has the permissions that a checkout would give it, and no second name. */
+function isPlain({ mode, nlink }: { mode: number; nlink: number }): boolean {
+  return nlink === 1 && [0o100644, 0o100755, 0o120777].includes(mode);
+}
+
+/** Fingerprints files that were just checked out, in a tree that nobody else is using. */
+export function fingerprintFiles(root: string, index: Index, written: readonly TreeChange[], clock: number) {
+  async function visit(folder: Folder, prefix: string, files: readonly TreeChange[]): Promise<void> {
+    const { here, below } = splitByFolder(files);
+    for (const { path: name } of here) {
+      await pace();
+      const entry = index.get(prefix + name);
+      const stats = folder.stat(name);
+      if (entry && stats && !stats.isDirectory()) entry.fingerprint = fingerprintBefore(clock, stats);
+    }
+    for (const [name, inner] of below)
+      await folder.enter(name, (child) => visit(child, `${prefix}${name}/`, inner));
+  }
+  return Folder.open(root, (folder) => visit(folder, '', written));
+}
