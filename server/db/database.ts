@@ -1,0 +1,61 @@
+import { LRUCache } from 'lru-cache';
+import type { Client, Driver } from './driver';
+import { GroupCommitter } from './log/group-commit';
+import { SessionLog } from './log/session-log';
+import { migrate } from './migrate';
+import { bindToTeam, refusingNul, type TeamDb } from './team-db';
+
+export type * as Rows from './generated/sqlite/browser';
+
+/** For what happens before a team is known: signing in, and finding the team of a key, invitation or link. */
+export type InstallationDb = Pick<
+  Client,
+  'user' | 'passwordReset' | 'team' | 'membership' | 'invitation' | 'apiKey' | 'shareLink' | '$transaction'
+>;
+
+export interface Database {
+  installation: InstallationDb;
+  team(teamId: string): TeamDb;
+  log: SessionLog;
+  close(): Promise<void>;
+}
+
+export interface DatabaseOptions {
+  dataDir: string;
+  /** A PostgreSQL URL. Without one, the database is a SQLite file in `dataDir`. */
+  url?: string;
+  /** An idle connection broke. It is replaced at its next use. */
+  onConnectionError(error: Error): void;
+}
+
+export async function openDriver({ dataDir, url, onConnectionError }: DatabaseOptions): Promise<Driver> {
+  const driver = url
+    ? await (await import('./postgres/driver')).openPostgres(url, onConnectionError)
+    : await (await import('./sqlite/driver')).openSqlite(dataDir);
+  try {
+    await migrate(driver);
+    return driver;
+  } catch (error) {
+    await driver.close();
+    throw error;
+  }
+}
+
+export function createDatabase(driver: Driver): Database {
+  const client = refusingNul(driver.client);
+  const teams = new LRUCache<string, TeamDb>({
+    max: 1000,
+    memoMethod: (teamId) => bindToTeam(client, teamId),
+  });
+  return {
+    installation: client,
+    team: (teamId) => teams.memo(teamId),
+    log: new SessionLog(client, new GroupCommitter(driver)),
+    close: () => driver.close(),
+  };
+}
+
+/** Whether a write failed because a row with the same unique value exists. */
+export function isDuplicate(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && error.code === 'P2002';
+}

@@ -1,0 +1,25 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { packagePath } from '@/server/package-root';
+import { Refusal } from '@/server/protocol/refusal';
+import type { Driver } from './driver';
+
+/** Applies the missing migrations, a transaction each. The driver's lock keeps other servers out. */
+export async function migrate(driver: Driver): Promise<void> {
+  const folder = packagePath('prisma/migrations', driver.dialect);
+  const known = (await readdir(folder)).sort();
+
+  await driver.runScript('CREATE TABLE IF NOT EXISTS "Migration" ("name" TEXT PRIMARY KEY)');
+  const rows = await driver.client.$queryRaw<{ name: string }[]>`SELECT "name" FROM "Migration"`;
+  const applied = rows.map((row) => row.name);
+  if (applied.some((name) => !known.includes(name))) {
+    throw new Refusal(
+      'conflict',
+      'This database was written by a newer version of Deputree. Upgrade to open it.',
+    );
+  }
+
+  for (const name of known.filter((name) => !applied.includes(name))) {
+    const sql = await readFile(`${folder}/${name}`, 'utf8');
+    await driver.runScript(`${sql}\nINSERT INTO "Migration" VALUES ('${name}');`);
+  }
+}

@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { Mutex } from 'async-mutex';
+import Sqlite from 'better-sqlite3';
+import { wrap } from 'comlink';
+import { packagePath } from '@/server/package-root';
+import { Refusal } from '@/server/protocol/refusal';
+import { type Driver, TRANSACTION_OPTIONS } from '../driver';
+import { PrismaClient } from '../generated/sqlite/client';
+import { endpointOf } from './endpoint';
+import { ADAPTER_INFO, serialAdapter } from './serial-adapter';
+import type { SqliteWorker } from './worker';
+
+export async function openSqlite(dataDir: string): Promise<Driver> {
+  const lock = lockFolder(dataDir);
+  const thread = new Worker(packagePath('dist/sqlite-worker.js'), {
+    workerData: join(dataDir, 'deputree.db'),
+    execArgv: [],
+  });
+  const worker = wrap<SqliteWorker>(endpointOf(thread));
+  const turn = new Mutex();
+  const client = new PrismaClient({
+    adapter: { ...ADAPTER_INFO, connect: async () => serialAdapter(worker, turn) },
+    transactionOptions: TRANSACTION_OPTIONS,
+  });
+  await client.$connect();
+  return {
+    dialect: 'sqlite',
+    client,
+    runScript: (sql) => turn.runExclusive(() => worker.migrate(sql)),
+    writeSessions: (writes) => turn.runExclusive(() => worker.writeSessions(JSON.stringify(writes))),
+    async close() {
+      await client.$disconnect();
+      await thread.terminate();
+      lock.close();
+    },
+  };
+}
+
+/** Holds an operating system lock, which unlike a PID file cannot outlive a crash. */
+function lockFolder(dataDir: string): Sqlite.Database {
+  const lock = new Sqlite(join(dataDir, 'server.lock'), { timeout: 0 });
+  try {
+    return lock.exec('BEGIN EXCLUSIVE');
+  } catch (error) {
+    lock.close();
+    if (!(error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY')) throw error;
+    throw new Refusal(
+      'conflict',
+      `Another Deputree server is using ${dataDir}. Stop it, or set DEPUTREE_DATA_DIR to another folder.`,
+    );
+  }
+}

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { headline, parseArguments } from '@/server/protocol/call-input';
+import type { ModelReply } from '@/server/protocol/conversation';
+import type { Call, CallStatus } from '@/server/protocol/events';
+import { Refusal } from '@/server/protocol/refusal';
+import type { StepContext } from './loaded-session';
+import { CUT_OFF_RESULT, TURN_OVER_RESULT } from './notices';
+import type { EngineTool, Equipment } from './ports';
+
+/**
+ * Judges a call in the batch that logs it: a bad or forbidden one gets its result, and one that needs an
+ * approval asks for it. So all the approvals of a reply show together, and what is left is ready to run.
+ */
+export function admitCall(context: StepContext, call: Call, stop: ModelReply['stop']): void {
+  const { journal, tree, equipment } = context;
+  const { id: threadId, turn } = context.thread();
+  const refuse = (status: CallStatus, text: string) => {
+    journal.append(threadId, { type: 'call.finished', callId: call.id, status, output: { text } });
+  };
+  if (turn?.verdict) return refuse('error', TURN_OVER_RESULT);
+  if (stop === 'length') return refuse('error', CUT_OFF_RESULT);
+
+  try {
+    const tool = toolFor(equipment, call);
+    const policy = equipment.policy(tool);
+    if (typeof policy === 'object') return refuse('denied', policy.denied);
+    inputFor(tool, call);
+    if (policy === 'ask' && !tree.state.allowedTools.includes(tool.name)) {
+      const ask = { kind: 'approval', tool: tool.name, arguments: call.arguments } as const;
+      journal.append(threadId, { type: 'call.asked', callId: call.id, ask });
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    refuse('error', error.message);
+  }
+}
+
+export function toolFor({ tools }: Equipment, call: Call): EngineTool {
+  const tool = tools.get(call.name);
+  if (tool) return tool;
+  const names = [...tools.keys()].join(', ');
+  throw new Refusal('invalid', `You have no tool named "${headline(call.name)}". Your tools are: ${names}.`);
+}
+
+export function inputFor(tool: EngineTool, call: Call): unknown {
+  const given = parseArguments(call.arguments);
+  if (!given) {
+    throw new Refusal(
+      'invalid',
+      `The arguments are not a valid JSON object, so ${tool.name} was not run. Call it again.`,
+    );
+  }
+  // Models often write null for an optional argument that they mean to leave out.
+  const input = tool.input.safeParse(
+    Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)),
+  );
+  if (input.success) return input.data;
+  const problems = z.prettifyError(input.error).slice(0, 2000);
+  throw new Refusal(
+    'invalid',
+    `${tool.name} was not run. Correct its arguments and call it again:\n${problems}`,
+  );
+}

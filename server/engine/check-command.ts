@@ -1,0 +1,62 @@
+import type { Command } from '@/server/protocol/commands';
+import type { SessionLimits } from '@/server/protocol/limits';
+import { Refusal } from '@/server/protocol/refusal';
+import type { SessionTree } from '@/server/protocol/session-tree';
+import { askingCalls, type ThreadState } from '@/server/protocol/thread-state';
+import { checkFollowUp, checkSpawn } from './delegation';
+
+/** Throws a `Refusal` if the session, as `tree` has it, cannot take the command. */
+export function checkCommand(tree: SessionTree, command: Command, limits: SessionLimits): void {
+  switch (command.type) {
+    case 'message':
+    case 'resume': {
+      const thread = tree.thread(command.threadId);
+      if (command.type === 'resume' && thread.hold?.reason === 'budget') {
+        throw new Refusal('conflict', thread.hold.detail ?? 'Raise the budget to go on.');
+      }
+      return checkFollowUp(tree, thread, limits);
+    }
+    case 'interrupt':
+    case 'pause':
+      return void tree.thread(command.threadId);
+    case 'archive':
+      return checkArchive(tree, tree.thread(command.threadId));
+    case 'answer': {
+      const { call } = findAsking(tree, command.callId);
+      const wrongKind = call.ask === 'question' ? 'allow' : 'reply';
+      if (command.answer.kind === wrongKind) {
+        throw new Refusal(
+          'invalid',
+          call.ask === 'question' ? 'A question needs a reply.' : 'An approval is allowed or denied.',
+        );
+      }
+      return;
+    }
+    case 'run_profile':
+      return checkSpawn(tree, tree.coordinator, limits);
+    case 'budget':
+      return;
+  }
+}
+
+export function findAsking(tree: SessionTree, callId: string) {
+  for (const thread of tree.active()) {
+    const call = askingCalls(thread).find(({ id }) => id === callId);
+    if (call) return { thread, call };
+  }
+  throw new Refusal(
+    'conflict',
+    `Call ${callId} is not waiting for an answer. Someone may have answered it already.`,
+  );
+}
+
+function checkArchive(tree: SessionTree, thread: ThreadState): void {
+  if (!thread.parentId)
+    throw new Refusal('invalid', 'The coordinator cannot be archived. Archive the session instead.');
+  if (thread.status === 'running' || tree.activeDescendants(thread.id).length > 0) {
+    throw new Refusal(
+      'conflict',
+      `Thread ${thread.id} or one of its children is at work. Interrupt it first.`,
+    );
+  }
+}

@@ -1,0 +1,84 @@
+import type { Ending } from '@/server/protocol/events';
+import { Refusal } from '@/server/protocol/refusal';
+import type { ThreadState, Turn } from '@/server/protocol/thread-state';
+import { excerptFor } from './excerpt';
+import type { StepContext } from './loaded-session';
+import { startTurnIfDue } from './mailbox';
+import { INTERRUPTED_RESULT } from './notices';
+
+/** Every turn ends here, however it went. A child's ending reaches its parent in the same batch. */
+export async function endTurn(context: StepContext): Promise<void> {
+  const { journal, thread } = context;
+  const { id, turn, parentId } = thread();
+  if (!turn) return;
+  for (const call of turn.calls) {
+    journal.append(id, {
+      type: 'call.finished',
+      callId: call.id,
+      status: 'interrupted',
+      output: { text: INTERRUPTED_RESULT },
+    });
+  }
+
+  const ending = await conclude(context, turn);
+  if (parentId) reportToParent(context, parentId, ending);
+  journal.append(id, { type: 'turn.ended', ending });
+
+  // A message that came during a failing turn is a reason to try again. A child's ending is not.
+  const { hold, mailbox } = thread();
+  const gaveUp = ending.outcome === 'failed' || ending.outcome === 'limit';
+  if (gaveUp && !hold && !mailbox.some((mail) => mail.from === 'person' || mail.from === 'parent')) {
+    journal.append(id, { type: 'thread.held', reason: 'failed', detail: ending.problem });
+  }
+  startTurnIfDue(context, id);
+}
+
+async function conclude({ ports, thread, history, journal }: StepContext, turn: Turn): Promise<Ending> {
+  const { message: summary, isCutOff } = history.lastWords;
+  const outcome = turn.verdict?.outcome ?? 'completed';
+  const kind = (outcome === 'completed' && turn.report) || 'result';
+  const ending: Ending = {
+    outcome,
+    kind,
+    problem:
+      turn.verdict?.problem ?? (isCutOff ? "Its answer was cut off at the model's output limit." : undefined),
+    toolCalls: turn.toolCalls,
+    failedToolCalls: turn.failedToolCalls,
+    filesChanged: turn.changedFiles.length,
+    tokens: turn.tokens,
+  };
+  try {
+    return { ...ending, ...(await ports.workspace.conclude(thread(), { outcome, kind, summary })) };
+  } catch (error) {
+    journal.closed.throwIfAborted();
+    if (!(error instanceof Refusal)) ports.reportError(error);
+    const cause = error instanceof Refusal ? error.message : "The server's log has the details.";
+    return {
+      ...ending,
+      outcome: 'failed',
+      kind: 'result',
+      problem: `Its files are kept, but could not be committed. ${cause}`,
+    };
+  }
+}
+
+function reportToParent(context: StepContext, parentId: string, ending: Ending): void {
+  const { journal, tree, history } = context;
+  const child = context.thread();
+  const { message, report } = history.lastWords;
+  journal.append(parentId, {
+    type: 'child.reported',
+    childId: child.id,
+    childName: child.name,
+    childDescription: child.description,
+    callId: blockedCall(tree.thread(parentId), child.id),
+    ending,
+    summary: excerptFor(context, parentId, message),
+    report: report ? excerptFor(context, parentId, report) : undefined,
+  });
+  startTurnIfDue(context, parentId);
+}
+
+function blockedCall(parent: ThreadState, childId: string): string | null {
+  return parent.turn?.calls.find((call) => call.phase === 'blocked' && call.childId === childId)?.id ?? null;
+}

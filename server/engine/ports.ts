@@ -1,0 +1,101 @@
+import type { Artifact, Batch } from '@/server/protocol/batch';
+import type { Input } from '@/server/protocol/commands';
+import type { Models, ToolDeclaration } from '@/server/protocol/conversation';
+import type { Ending, Folder, Outcome, Preview, ReportKind, SessionEvent } from '@/server/protocol/events';
+import type { SessionLimits } from '@/server/protocol/limits';
+import type { Crew, CrewMember, Policy } from '@/server/protocol/profile';
+import type { SessionTree } from '@/server/protocol/session-tree';
+import type { ThreadState } from '@/server/protocol/thread-state';
+import type { Tool, ToolOutput } from '@/server/protocol/tool';
+
+/** All that the engine is handed to run one session. */
+export interface SessionPorts {
+  log: Log;
+  models: Models;
+  workspace: Workspace;
+  loadCrew(hash: string): Promise<Crew>;
+  /** The same seat must always give the same prompt and tools, or the provider's cache misses. */
+  equip(seat: Seat): Equipment;
+  limits(): SessionLimits;
+  /** Why the team's budget allows no model request now, if it doesn't. */
+  teamBudgetProblem(isPriced: boolean): Promise<string | undefined>;
+  /** The team's secrets, which are masked in all that is logged or previewed. */
+  secrets(): readonly string[];
+  preview(preview: Preview): void;
+  /** A fault of ours, for the operator's log. */
+  reportError(error: unknown): void;
+}
+
+export interface Log {
+  /**
+   * Calls `takeBatch` in a later turn of the event loop, and resolves once that batch is on disk. After a
+   * rejection the session must be loaded again.
+   */
+  commit(takeBatch: () => Batch): Promise<void>;
+  readThread(threadId: string, beforeSeq: number): Promise<SessionEvent[]>;
+  readArtifact(id: Artifact['id']): Promise<string>;
+  readInbox(): Promise<Input[]>;
+}
+
+/** A thread with the profile that it runs. */
+export interface Seat {
+  thread: ThreadState;
+  crew: Crew;
+  member: CrewMember;
+}
+
+export interface Equipment {
+  system: string;
+  declarations: readonly ToolDeclaration[];
+  tools: ReadonlyMap<string, EngineTool>;
+  /** A string says why the thread may not use a tool that it was shown. */
+  policy(tool: EngineTool): Exclude<Policy, 'deny'> | { denied: string };
+}
+
+export type EngineTool<Input = unknown> = Tool<Input, CallContext, ToolOutput | Directive>;
+
+export interface CallContext extends Seat {
+  tree: SessionTree;
+  signal: AbortSignal;
+  readArtifact(id: string): Promise<string>;
+}
+
+/** What a tool asks of the engine. It is logged in one batch with the call's result. */
+export type Directive =
+  | { directive: 'spawn'; spawn: Spawn; receipt: ((childId: string) => string) | 'block' }
+  | { directive: 'send'; childId: string; text: string; receipt: string }
+  | { directive: 'report'; kind: ReportKind }
+  | { directive: 'ask'; question: string; options: string[] };
+
+export interface Spawn {
+  task: string;
+  name: string;
+  description: string;
+  who:
+    | { memberKey: string; crew?: string }
+    | { self: true }
+    | { fork: { turns: number | null; tools: string[] | null } };
+  /** Left out, the session's isolation decides. */
+  where?: { ownWorktree: true } | { worktreeOf: string };
+}
+
+/** The arguments of the call that a `report` directive came from. */
+export interface Report {
+  message: string;
+  report?: string;
+}
+
+/** A session's files. Each step may be asked for again after a crash. */
+export interface Workspace {
+  /** Finishes what a crash left half done. Nothing else is called before it has resolved. */
+  recover(): Promise<void>;
+  /** Chooses a new child's folder. A branch is cut from the parent's files as they are now. */
+  place(parent: ThreadState, child: { id: string; member: CrewMember; spawn: Spawn }): Promise<Folder>;
+  /** Readies the folder before mail is delivered, and may queue mail of its own. */
+  prepare(thread: ThreadState): Promise<void>;
+  /** Ends the thread's processes and keeps its work. Returns what that measured. */
+  conclude(
+    thread: ThreadState,
+    turn: { outcome: Outcome; kind: ReportKind; summary: string },
+  ): Promise<Partial<Pick<Ending, 'filesChanged' | 'changeRequest' | 'unmerged'>>>;
+}

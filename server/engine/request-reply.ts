@@ -1,0 +1,74 @@
+import type { ModelReply, ReplyListener } from '@/server/protocol/conversation';
+import type { Call } from '@/server/protocol/events';
+import { newId } from '@/server/protocol/ids';
+import { admitCall } from './admit-call';
+import type { StepContext } from './loaded-session';
+import { mask, StreamMask } from './masking';
+
+/** Sends the thread's history to its model, previews what streams back, and logs the reply. */
+export async function requestReply(context: StepContext, contextWindow: number): Promise<void> {
+  const { journal, ports, equipment, history, signal } = context;
+  const { id: threadId, model } = context.thread();
+  const replyId = newId('sevt');
+  const requestId = journal.append(threadId, { type: 'model.requested', replyId, contextWindow }).id;
+  const draft = previewing(context, replyId);
+  let reply: ModelReply;
+  try {
+    await journal.commit();
+    const request = {
+      model,
+      system: equipment.system,
+      tools: equipment.declarations,
+      messages: history.messages,
+    };
+    reply = await ports.models.reply(request, draft.listener);
+    signal.throwIfAborted();
+  } catch (error) {
+    journal.append(threadId, { type: 'model.abandoned', requestId, text: draft.text() });
+    throw error;
+  }
+
+  const secrets = ports.secrets();
+  const calls = reply.calls.map(
+    (call): Call => ({
+      id: newId('call'),
+      providerId: call.id,
+      name: call.name,
+      arguments: mask(call.arguments, secrets),
+      ordered: equipment.tools.get(call.name)?.effect === 'read' ? undefined : true,
+    }),
+  );
+  const text = mask(reply.text, secrets);
+  const reasoning = reply.reasoning && mask(reply.reasoning, secrets);
+  journal.append(threadId, { type: 'model.replied', requestId, ...reply, text, reasoning, calls }, replyId);
+  for (const call of calls) admitCall(context, call, reply.stop);
+}
+
+/** Passes a model's retries on to the log. */
+export function retryLogger({ journal, thread }: StepContext): ReplyListener['onRetry'] {
+  return ({ fault, message }, delayMs) => {
+    if (!journal.closed.aborted)
+      journal.append(thread().id, { type: 'model.retrying', fault, problem: message, delayMs });
+  };
+}
+
+function previewing(context: StepContext, replyId: string) {
+  const { ports, signal } = context;
+  const threadId = context.thread().id;
+  const blank = () => ({ shown: '', masker: new StreamMask(ports.secrets()) });
+  let drafts = { text: blank(), reasoning: blank() };
+  const listener: ReplyListener = {
+    signal,
+    onDelta(kind, piece) {
+      const draft = drafts[kind];
+      const text = draft.masker.add(piece);
+      if (text) ports.preview({ threadId, replyId, kind, offset: draft.shown.length, text });
+      draft.shown += text;
+    },
+    onRetry(error, delayMs) {
+      drafts = { text: blank(), reasoning: blank() };
+      retryLogger(context)(error, delayMs);
+    },
+  };
+  return { listener, text: () => drafts.text.shown };
+}

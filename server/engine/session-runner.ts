@@ -1,0 +1,144 @@
+import type { SessionEvent } from '@/server/protocol/events';
+import { askModel } from './ask-model';
+import { endTurn } from './end-turn';
+import { Histories } from './histories';
+import type { Journal } from './journal';
+import { type LoadedSession, loadSeat, type StepContext } from './loaded-session';
+import { nextStep, type Step } from './next-step';
+import type { SessionPorts } from './ports';
+import { closeBrokenSteps } from './recovery';
+import { runCalls } from './run-calls';
+import { hasChanged, sessionStanding, threadStanding } from './status';
+import { takeInput } from './take-input';
+
+const STEPS: Record<Step, (context: StepContext) => Promise<void>> = {
+  ask_model: askModel,
+  run_calls: runCalls,
+  end_turn: endTurn,
+};
+
+/** Runs one loaded session: a loop for each thread that has a step to take, until none has. */
+export class SessionRunner {
+  readonly #session: LoadedSession;
+  readonly #histories: Histories;
+  /** The threads whose loop is going, each with the controller that stops its current step. */
+  readonly #loops = new Map<string, AbortController>();
+  /** The threads whose status may have changed. */
+  readonly #touched = new Set<string>();
+  #isStarted = false;
+
+  /** `onRest` is called each time that no loop is left. */
+  constructor(
+    journal: Journal,
+    ports: SessionPorts,
+    private readonly onRest: () => void,
+  ) {
+    this.#session = { journal, tree: journal.tree, ports };
+    this.#histories = new Histories(journal, ports.log);
+    journal.onAppend((event) => this.#notice(event));
+    journal.closed.addEventListener('abort', () => {
+      for (const step of this.#loops.values()) step.abort(journal.closed.reason);
+    });
+  }
+
+  get isResting(): boolean {
+    return this.#loops.size === 0 && this.#touched.size === 0;
+  }
+
+  /** Logs what waits in the inbox, and resolves once that is on disk. Calls must not overlap. */
+  async takeInputs(): Promise<void> {
+    const { journal, tree, ports } = this.#session;
+    if (!this.#isStarted) {
+      await ports.workspace.recover();
+      closeBrokenSteps(this.#session);
+    }
+    for (const input of await ports.log.readInbox()) await takeInput(this.#session, input);
+    // Only now, so that an interrupt that waited in the inbox through a crash comes before any step.
+    if (!this.#isStarted) for (const thread of tree.active()) this.#touched.add(thread.id);
+    this.#isStarted = true;
+    this.#settle();
+    await journal.commit();
+  }
+
+  #notice(event: SessionEvent): void {
+    if (event.type === 'thread.interrupted') this.#loops.get(event.threadId)?.abort();
+    const isStatus = event.type === 'thread.status' || event.type === 'session.status';
+    if (!isStatus && !this.#loops.has(event.threadId)) this.#touch(event.threadId);
+  }
+
+  /** Settling in a microtask puts a status into the batch of the events that caused it. */
+  #touch(threadId: string): void {
+    if (this.#touched.size === 0) queueMicrotask(() => this.#settle());
+    this.#touched.add(threadId);
+  }
+
+  /** Starts the loops that have a step to take, deepest first, and logs the statuses that follow. */
+  #settle(): void {
+    const { journal, tree } = this.#session;
+    if (journal.closed.aborted || !this.#isStarted) return;
+    const starting = tree
+      .active()
+      .filter((thread) => !this.#loops.has(thread.id) && nextStep(tree, thread))
+      .sort((a, b) => b.depth - a.depth);
+    for (const { id } of starting) {
+      this.#loops.set(id, new AbortController());
+      this.#touched.add(id);
+    }
+
+    // Clients expect the session's status to enclose those of its threads.
+    const isWorking = this.#loops.size > 0;
+    if (isWorking) this.#logSessionStatus(true);
+    for (const id of this.#touched) {
+      const standing = threadStanding(tree.thread(id), this.#loops.has(id));
+      if (hasChanged(tree.thread(id), standing)) journal.append(id, { type: 'thread.status', ...standing });
+    }
+    this.#touched.clear();
+    for (const { id } of starting) void this.#loop(id);
+    if (isWorking) return;
+    this.#logSessionStatus(false);
+    this.onRest();
+  }
+
+  #logSessionStatus(isWorking: boolean): void {
+    const { journal, tree } = this.#session;
+    const standing = sessionStanding(tree, isWorking);
+    if (!hasChanged(tree.state, standing)) return;
+    journal.append(tree.coordinator.id, { type: 'session.status', ...standing, usage: tree.state.usage });
+  }
+
+  async #loop(threadId: string): Promise<void> {
+    const session = this.#session;
+    const { journal, tree, ports } = session;
+    const thread = () => tree.thread(threadId);
+    try {
+      const seat = await loadSeat(ports, thread());
+      const equipment = ports.equip(seat);
+      while (nextStep(tree, thread())) {
+        const history = await this.#histories.of(thread());
+        journal.closed.throwIfAborted();
+        const step = nextStep(tree, thread());
+        if (step)
+          await STEPS[step]({
+            ...session,
+            ...seat,
+            thread,
+            history,
+            equipment,
+            signal: this.#freshSignal(threadId),
+          });
+      }
+    } catch (error) {
+      // Steps turn the faults that they can into events. Past that, what is in memory can't be trusted.
+      journal.close(error);
+    }
+    this.#loops.delete(threadId);
+    this.#touch(threadId);
+  }
+
+  #freshSignal(threadId: string): AbortSignal {
+    const current = this.#loops.get(threadId);
+    const step = current && !current.signal.aborted ? current : new AbortController();
+    this.#loops.set(threadId, step);
+    return step.signal;
+  }
+}

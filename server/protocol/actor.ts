@@ -1,0 +1,6 @@
+/** The person or API key behind a request. */
+export interface Actor {
+  id: string;
+  name: string;
+  email?: string;
+}

@@ -1,0 +1,31 @@
+import type { Logger } from 'pino';
+import type { Bus } from '@/server/cluster/bus';
+import type { Ownership } from '@/server/cluster/ownership';
+import type { Config } from '@/server/config';
+import type { Database } from '@/server/db/database';
+import type { ModelGateway } from '@/server/models/gateway';
+import type { AddressGuard } from '@/server/network/address-guard';
+import type { Models } from '@/server/protocol/conversation';
+import type { Sandboxes } from '@/server/sandbox/sandboxes';
+import type { TeamModels } from '@/server/teams/team-models';
+import type { Vault } from '@/server/teams/vault';
+import type { OpenSandboxes } from '@/server/workspace/open-sandboxes';
+
+/** What lives as long as the process. `main.ts` builds it; a function picks the parts that it needs. */
+export interface Services {
+  config: Config;
+  /** The origin for links, cookies and origin checks. */
+  publicUrl: string;
+  logger: Logger;
+  database: Database;
+  bus: Bus;
+  ownership: Ownership;
+  vault: Vault;
+  guard: AddressGuard;
+  gateway: ModelGateway;
+  teamModels: TeamModels;
+  /** The scripted model of the demo. */
+  demoModels: Models;
+  sandboxes: Sandboxes;
+  openSandboxes: OpenSandboxes;
+}

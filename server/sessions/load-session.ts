@@ -1,0 +1,99 @@
+import type { LoadSession } from '@/server/cluster/ownership';
+import { completeSnapshot, readArtifact, readEvents, readInbox } from '@/server/db/log/reading';
+import type { Claim } from '@/server/db/log/rows';
+import { Journal } from '@/server/engine/journal';
+import type { Log, SessionPorts } from '@/server/engine/ports';
+import { SessionRunner } from '@/server/engine/session-runner';
+import type { Batch } from '@/server/protocol/batch';
+import type { Services } from '@/server/services';
+import { teamBudgetGate } from '@/server/teams/team-budget';
+import { teamSecrets } from '@/server/teams/team-secrets';
+import { equipSeat } from '@/server/tools/equip';
+import { openWorkspace } from '@/server/workspace/open-workspace';
+import { loadCrew } from './crews';
+import { toSessionRecord } from './records';
+
+const UNLOADED = new Error('The session was unloaded.');
+const SHOWN_IN_LISTS = new Set([
+  'session.status',
+  'call.asked',
+  'call.answered',
+  'change_request.updated',
+  'turn.ended',
+]);
+
+/** Hands the engine what it needs to run a session: its log, models, tools and workspace. */
+export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSession {
+  const { database, config, bus, logger, openSandboxes } = services;
+  return async (sessionId, { onRest, onFailure }) => {
+    const claimed = await database.log.claim(sessionId);
+    if (!claimed) return undefined;
+    const session = toSessionRecord(claimed.row);
+    const db = database.team(session.teamId);
+    const log = openLog(services, claimed.claim);
+    const journal = new Journal(await completeSnapshot(db, sessionId, claimed.row.state), log);
+    const workspace = await openWorkspace(services, session, journal);
+    const { demo } = session.settings;
+
+    let secrets = await teamSecrets(services, session.teamId);
+    const teamModels = services.gateway.forTeam(async () => {
+      // A key that was added meanwhile is known before the first reply that could hold it.
+      secrets = await teamSecrets(services, session.teamId);
+      return services.teamModels.settings(session.teamId);
+    });
+    const ports: SessionPorts = {
+      log,
+      workspace,
+      models: demo ? services.demoModels : teamModels,
+      loadCrew: (hash) => loadCrew(db, hash),
+      equip: (seat) => equipSeat(seat, session.settings, workspace, services.sandboxes.shell),
+      limits: () => config.limits,
+      teamBudgetProblem: demo ? async () => undefined : teamBudgetGate(services, session.teamId),
+      secrets: () => secrets,
+      preview: (preview) => bus.tellSession(sessionId, { type: 'preview', preview }),
+      reportError: (err) => logger.error({ err, sessionId }, 'A step of a session failed'),
+    };
+    const runner = new SessionRunner(journal, ports, onRest);
+    journal.closed.addEventListener('abort', () => {
+      if (journal.closed.reason !== UNLOADED) onFailure(journal.closed.reason);
+    });
+    openSandboxes.sessionLoaded(sessionId);
+
+    return {
+      takeInputs: () => runner.takeInputs(),
+      async unloadIfResting() {
+        await journal.commit();
+        if (!runner.isResting || journal.hasUncommitted) return false;
+        journal.close(UNLOADED);
+        openSandboxes.sessionUnloaded(sessionId);
+        return true;
+      },
+      async abandon() {
+        journal.close(UNLOADED);
+        await openSandboxes.closeSession(sessionId);
+        await runner.stopped();
+      },
+    };
+  };
+}
+
+function openLog({ database, bus }: Pick<Services, 'database' | 'bus'>, claim: Claim): Log {
+  const { teamId, sessionId } = claim;
+  const db = database.team(teamId);
+  return {
+    async commit(takeBatch) {
+      let events: Batch['events'] = [];
+      await database.log.commit(claim, () => {
+        const batch = takeBatch();
+        events = batch.events;
+        return batch;
+      });
+      bus.tellSession(sessionId, { type: 'events', events });
+      if (events.some((event) => SHOWN_IN_LISTS.has(event.type)))
+        bus.tellTeam(teamId, { type: 'session_changed', sessionId });
+    },
+    readThread: (threadId, beforeSeq) => readEvents(db, sessionId, { threadId, beforeSeq }),
+    readArtifact: (id) => readArtifact(db, sessionId, id),
+    readInbox: () => readInbox(db, sessionId),
+  };
+}

@@ -1,0 +1,67 @@
+import { Refusal } from '@/server/protocol/refusal';
+import type { Services } from '@/server/services';
+import type { Access } from '@/server/teams/access';
+import { audit } from '@/server/teams/audit';
+import { removeSessionFiles } from '@/server/workspace/clean-up';
+import { getSession, type SessionRecord, titleColumns } from './records';
+
+// As part of the statement that changes the row, so that no input can slip in after the check.
+const AT_REST = { status: { not: 'running' }, inputs: { none: {} } } as const;
+
+export async function updateSession(
+  { bus }: Pick<Services, 'bus'>,
+  { db }: Access,
+  id: string,
+  { title, metadata }: { title?: string; metadata?: Record<string, string> },
+): Promise<SessionRecord> {
+  await db.session.updateMany({
+    where: { id },
+    data: {
+      ...(title !== undefined && titleColumns(title)),
+      metadata: metadata && JSON.stringify(metadata),
+      updatedAt: new Date(),
+    },
+  });
+  const session = await getSession(db, id);
+  bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });
+  return session;
+}
+
+/** An archived session stays readable, and takes no more input. */
+export async function archiveSession(services: Services, access: Access, id: string): Promise<SessionRecord> {
+  const { db } = access;
+  const session = await getSession(db, id);
+  if (session.archivedAt) return session;
+  const archivedAt = new Date();
+  await db.transaction(async (tx) => {
+    const { count } = await tx.session.updateMany({ where: { id, ...AT_REST }, data: { archivedAt } });
+    if (count === 0) throw stillRunning('archived');
+    await tx.ask.deleteMany({ where: { sessionId: id } });
+    await tx.changeRequest.updateMany({ where: { sessionId: id }, data: { awaitsPerson: 0 } });
+    await audit(access, tx, 'session.archive', { sessionId: id, title: session.title });
+  });
+  services.bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });
+  await services.openSandboxes.closeSession(id);
+  return { ...session, archivedAt };
+}
+
+export async function deleteSession(services: Services, access: Access, id: string): Promise<void> {
+  const { db } = access;
+  const { bus, logger } = services;
+  const session = await getSession(db, id);
+  await db.transaction(async (tx) => {
+    const { count } = await tx.session.deleteMany({ where: { id, ...AT_REST } });
+    if (count === 0) throw stillRunning('deleted');
+    await audit(access, tx, 'session.delete', { sessionId: id, title: session.title });
+  });
+  bus.tellSession(id, { type: 'deleted' });
+  bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });
+  await services.openSandboxes.closeSession(id);
+  await removeSessionFiles(services.config.dataDir, session).catch((err: unknown) => {
+    logger.error({ err, sessionId: id }, "A deleted session's files could not be removed");
+  });
+}
+
+function stillRunning(done: string): Refusal {
+  return new Refusal('conflict', `A running session cannot be ${done}. Interrupt it first.`);
+}

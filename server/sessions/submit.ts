@@ -1,0 +1,83 @@
+import { completeSnapshot } from '@/server/db/log/reading';
+import type { TeamTables } from '@/server/db/team-db';
+import { checkCommand } from '@/server/engine/check-command';
+import { headline } from '@/server/protocol/call-input';
+import type { Command, Input } from '@/server/protocol/commands';
+import { newId } from '@/server/protocol/ids';
+import { found, Refusal } from '@/server/protocol/refusal';
+import { SessionTree } from '@/server/protocol/session-tree';
+import type { Services } from '@/server/services';
+import type { Access } from '@/server/teams/access';
+import { audit } from '@/server/teams/audit';
+import { titleColumns } from './records';
+
+/**
+ * Puts commands into a session's inbox, all or none, and wakes it. Once this resolves they are never lost,
+ * and nothing after the commit can make it fail.
+ */
+export async function submit(
+  { config, ownership }: Pick<Services, 'config' | 'ownership'>,
+  access: Access,
+  sessionId: string,
+  commands: Command[],
+): Promise<Input[]> {
+  const { db } = access;
+  const row = found(
+    await db.session.findUnique({
+      where: { id: sessionId },
+      select: { title: true, state: true, archivedAt: true },
+    }),
+    `Session ${sessionId}`,
+  );
+  if (row.archivedAt) throw new Refusal('conflict', 'This session is archived, and takes no more input.');
+  const tree = new SessionTree(await completeSnapshot(db, sessionId, row.state));
+  for (const command of commands) checkCommand(tree, command, config.limits);
+
+  const title = row.title ? '' : titleFrom(commands);
+  const inputs = await db.transaction(async (tx) => {
+    if (title) await tx.session.updateMany({ where: { id: sessionId }, data: titleColumns(title) });
+    return enqueue(access, tx, sessionId, commands);
+  });
+  await ownership.wake(sessionId);
+  return inputs;
+}
+
+export async function enqueue(
+  access: Access,
+  tx: TeamTables,
+  sessionId: string,
+  commands: Command[],
+): Promise<Input[]> {
+  const { actor, db } = access;
+  const inputs = commands.map((command) => ({ id: newId('sevt'), actor, command }));
+  if (inputs.length === 0) return inputs;
+  await tx.input.createMany({
+    data: inputs.map((input) => ({
+      id: input.id,
+      teamId: db.teamId,
+      sessionId,
+      body: JSON.stringify(input),
+    })),
+  });
+  for (const command of commands) {
+    const entry = auditEntryFor(command);
+    if (entry) await audit(access, tx, entry.action, { sessionId, ...entry.detail });
+  }
+  return inputs;
+}
+
+/** A session with no title is named after its first message. */
+export function titleFrom(commands: Command[]): string {
+  const first = commands.find((command) => command.type === 'message' || command.type === 'run_profile');
+  return first ? headline(first.text) : '';
+}
+
+function auditEntryFor(command: Command): { action: `${string}.${string}`; detail: object } | undefined {
+  if (command.type === 'answer' && command.answer.kind !== 'reply') {
+    const { kind, ...detail } = command.answer;
+    return { action: `approval.${kind}`, detail: { callId: command.callId, ...detail } };
+  }
+  if (command.type === 'budget' && command.budget)
+    return { action: 'session.budget', detail: command.budget };
+  return undefined;
+}

@@ -1,0 +1,22 @@
+import type { TeamDb } from '@/server/db/team-db';
+import type { Actor } from '@/server/protocol/actor';
+import { can, type Permission, type Role } from '@/server/protocol/permissions';
+import { Refusal } from '@/server/protocol/refusal';
+
+/** A person or API key at work in one team. It is a handler's only way to data. */
+export interface Access {
+  actor: Actor;
+  role: Role;
+  isOperator: boolean;
+  db: TeamDb;
+  /** For open streams: false once the member is removed or signed out, or the key revoked. */
+  isStillValid(): Promise<boolean>;
+}
+
+export function requirePermission({ role }: Access, permission: Permission): void {
+  if (!can(role, permission)) throw new Refusal('forbidden', `Your role (${role}) does not allow this.`);
+}
+
+export function requireOperator({ isOperator }: Pick<Access, 'isOperator'>, action: string): void {
+  if (!isOperator) throw new Refusal('forbidden', `Only the operator of this installation can ${action}.`);
+}

@@ -1,0 +1,42 @@
+import { LRUCache } from 'lru-cache';
+import type { Database } from '@/server/db/database';
+import type { TeamModelSettings } from '@/server/models/gateway';
+import type { Vault } from './vault';
+
+/** Each team's providers and roles, decrypted and kept in memory because every model request reads them. */
+export interface TeamModels {
+  settings(teamId: string): Promise<TeamModelSettings>;
+  /** Call it once a change to them is stored. */
+  forget(teamId: string): void;
+}
+
+export function createTeamModels(database: Database, vault: Vault): TeamModels {
+  const cache = new LRUCache<string, Promise<TeamModelSettings>>({ max: 1000 });
+
+  async function load(teamId: string): Promise<TeamModelSettings> {
+    const db = database.team(teamId);
+    const providers = await db.provider.findMany({ orderBy: { createdAt: 'asc' } });
+    const roles = await db.modelRole.findMany({ orderBy: { name: 'asc' } });
+    return {
+      providers: providers.map(({ id, config, sealedKey, trusted }) => ({
+        ...JSON.parse(config),
+        id,
+        trusted,
+        apiKey: vault.open(teamId, sealedKey),
+      })),
+      roles: roles.map(({ name, config }) => ({ ...JSON.parse(config), name })),
+    };
+  }
+
+  return {
+    settings(teamId) {
+      const cached = cache.get(teamId);
+      if (cached) return cached;
+      const loading = load(teamId);
+      cache.set(teamId, loading);
+      loading.catch(() => cache.delete(teamId));
+      return loading;
+    },
+    forget: (teamId) => void cache.delete(teamId),
+  };
+}

@@ -1,0 +1,60 @@
+import type { Confinement } from '@/server/protocol/confinement';
+import type { Sandbox } from '@/server/sandbox/sandbox';
+import type { Sandboxes } from '@/server/sandbox/sandboxes';
+
+const KEEP_WHILE_WAITING_MS = 15 * 60_000;
+
+interface Entry {
+  byThread: Map<string, Sandbox>;
+  expiry?: NodeJS.Timeout;
+}
+
+/**
+ * The sandboxes of the turns under way. They outlive the unloading of a session for a while, so that a dev
+ * server is still there after an approval.
+ */
+export class OpenSandboxes {
+  readonly #sessions = new Map<string, Entry>();
+
+  constructor(private readonly sandboxes: Sandboxes) {}
+
+  of(sessionId: string, threadId: string, confinement: Confinement): Sandbox {
+    const entry: Entry = this.#sessions.get(sessionId) ?? { byThread: new Map() };
+    const sandbox = entry.byThread.get(threadId) ?? this.sandboxes.open(confinement);
+    entry.byThread.set(threadId, sandbox);
+    this.#sessions.set(sessionId, entry);
+    return sandbox;
+  }
+
+  async closeThread(sessionId: string, threadId: string): Promise<void> {
+    const entry = this.#sessions.get(sessionId);
+    const sandbox = entry?.byThread.get(threadId);
+    entry?.byThread.delete(threadId);
+    if (entry?.byThread.size === 0) this.#forget(sessionId);
+    await sandbox?.close();
+  }
+
+  async closeSession(sessionId: string): Promise<void> {
+    const sandboxes = [...(this.#sessions.get(sessionId)?.byThread.values() ?? [])];
+    this.#forget(sessionId);
+    await Promise.all(sandboxes.map((sandbox) => sandbox.close()));
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#sessions.keys()].map((id) => this.closeSession(id)));
+  }
+
+  sessionLoaded(sessionId: string): void {
+    clearTimeout(this.#sessions.get(sessionId)?.expiry);
+  }
+
+  sessionUnloaded(sessionId: string): void {
+    const entry = this.#sessions.get(sessionId);
+    if (entry) entry.expiry = setTimeout(() => void this.closeSession(sessionId), KEEP_WHILE_WAITING_MS);
+  }
+
+  #forget(sessionId: string): void {
+    clearTimeout(this.#sessions.get(sessionId)?.expiry);
+    this.#sessions.delete(sessionId);
+  }
+}
