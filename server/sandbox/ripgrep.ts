@@ -21,12 +21,13 @@ export const RIPGREP_FLAGS = [
 /** Yields the records of a ripgrep that has just been spawned, and sees that it ends. */
 export async function* ripgrepRecords(
   child: ChildProcess & { stdout: Readable; stderr: Readable },
+  kill: () => void,
   { separator, signal }: Search,
 ): AsyncGenerator<string[]> {
   let failure: unknown;
   const fail = (reason: unknown) => {
     failure ??= reason;
-    child.kill('SIGKILL');
+    kill();
   };
   const abort = () => fail(signal.reason);
   const timer = setTimeout(
@@ -50,7 +51,7 @@ export async function* ripgrepRecords(
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', abort);
-    child.kill('SIGKILL');
+    kill();
     await closed;
   }
 }

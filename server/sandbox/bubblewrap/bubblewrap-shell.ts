@@ -37,9 +37,8 @@ export class BubblewrapShell implements Shell {
       ...['--ro-bind', this.confinement.root, WORKSPACE],
       ...['--chdir', posix.join(WORKSPACE, search.folder)],
     ];
-    const { child, info } = launch(this.bubblewrap, { args }, [RIPGREP, ...RIPGREP_FLAGS, ...search.args]);
-    info.resume();
-    yield* ripgrepRecords(child, search);
+    const { child, kill } = launch(this.bubblewrap, { args }, [RIPGREP, ...RIPGREP_FLAGS, ...search.args]);
+    yield* ripgrepRecords(child, kill, search);
   }
 
   async close(): Promise<void> {

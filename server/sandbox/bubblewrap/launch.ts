@@ -2,6 +2,8 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { json } from 'node:stream/consumers';
+import { z } from 'zod';
 import type { Confinement } from '@/server/protocol/confinement';
 import { WORKSPACE } from '../files/walk';
 import type { SystemView } from './system-view';
@@ -19,13 +21,14 @@ export interface Layout {
 
 export interface Launched {
   child: ChildProcessWithoutNullStreams;
-  /** Bubblewrap's JSON description of the sandbox. */
-  info: Duplex;
+  /** Kills every process in the sandbox. `child` exits once they are gone. */
+  kill(): void;
 }
 
 const HOME = '/home/agent';
 const REPOSITORY = '/run/repository';
 const INFO_FD = 3;
+const infoSchema = z.object({ 'child-pid': z.int().min(2) });
 
 const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--clearenv', '--new-session', '--die-with-parent'];
 
@@ -78,5 +81,20 @@ export function launch({ program, system }: Bubblewrap, layout: Layout, command:
   const pipes = child.stdio as readonly unknown[] as Duplex[];
   for (const pipe of pipes) pipe.on('error', () => {});
   for (const { fd, content } of files) pipes[fd]?.end(content).resume();
-  return { child, info: child.stdio[INFO_FD] as Duplex };
+  return { child, kill: killer(child, child.stdio[INFO_FD] as Duplex) };
+}
+
+/**
+ * Aims at the sandbox's first process, which takes the others with it. Killing bubblewrap itself would not
+ * wait for them, and in its first moments would leave that process behind.
+ */
+function killer(child: ChildProcessWithoutNullStreams, info: Duplex): () => void {
+  const firstPid = json(info).then((value) => infoSchema.parse(value)['child-pid']);
+  // Both failures mean that there is nothing to kill: the sandbox never started, or has just ended.
+  firstPid.catch(() => {});
+  return () => {
+    firstPid
+      .then((pid) => child.exitCode === null && child.signalCode === null && process.kill(pid, 'SIGKILL'))
+      .catch(() => {});
+  };
 }

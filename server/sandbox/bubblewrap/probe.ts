@@ -73,12 +73,7 @@ export async function diagnose(complaint: string, readSetting = readKernelSettin
 /** Starts a sandbox as commands will get it, and runs in it the programs that they rely on. */
 export async function probeBubblewrap(bubblewrap: Bubblewrap): Promise<Obstacle | undefined> {
   if (process.platform !== 'linux') return NOT_LINUX;
-  const { child, info } = launch(bubblewrap, { args: [] }, [
-    'bash',
-    '-c',
-    `mkfifo /tmp/pipe && ${NODE} --version`,
-  ]);
-  info.resume();
+  const { child } = launch(bubblewrap, { args: [] }, ['bash', '-c', `mkfifo /tmp/pipe && ${NODE} --version`]);
   try {
     await once(child, 'spawn');
   } catch {

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { packagePath } from '@/server/package-root';
 import type { Confinement } from '@/server/protocol/confinement';
@@ -21,7 +20,6 @@ const reportSchema = z.union([
   z.object({ id: z.int(), output: z.string() }),
   z.object({ id: z.int(), exitCode: z.int() }),
 ]);
-const infoSchema = z.object({ 'child-pid': z.int().min(2) });
 
 interface Running {
   output: CommandOutput;
@@ -32,7 +30,7 @@ interface Running {
 export class Supervised {
   alive = true;
   private readonly child: Launched['child'];
-  private readonly firstPid: Promise<number | undefined>;
+  private readonly kill: Launched['kill'];
   private readonly gone: Promise<unknown>;
   private readonly running = new Map<number, Running>();
   private lastId = 0;
@@ -41,7 +39,7 @@ export class Supervised {
   constructor(bubblewrap: Bubblewrap, confinement: Confinement) {
     const workspace = workspaceLayout(confinement);
     const supervisor = readFileSync(packagePath('server/sandbox/bubblewrap/supervisor.js'), 'utf8');
-    const { child, info } = launch(
+    const { child, kill } = launch(
       bubblewrap,
       {
         args: [...workspace.args, '--tmpfs', SCRATCH_FOLDER],
@@ -51,9 +49,7 @@ export class Supervised {
       ['bash', '-c', `${NODE} ${SUPERVISOR} ${SCRATCH_FOLDER} ${LIMITS.bashOutputBytes}; exit 0`],
     );
     this.child = child;
-    this.firstPid = json(info)
-      .then((value) => infoSchema.parse(value)['child-pid'])
-      .catch(() => undefined);
+    this.kill = kill;
 
     child.on('error', (error) => this.note(error.message));
     child.stderr.on('data', (bytes) => this.note(`${bytes}`));
@@ -64,8 +60,6 @@ export class Supervised {
     const heard = this.listen().catch(() => this.killAll());
     this.gone = Promise.all([closed, heard]).then(() => {
       this.alive = false;
-    });
-    void this.gone.then(() => {
       for (const command of this.running.values()) command.exited(KILLED);
     });
   }
@@ -73,18 +67,18 @@ export class Supervised {
   async run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number> {
     const id = ++this.lastId;
     let grace: NodeJS.Timeout | undefined;
-    const kill = () => {
+    const killCommand = () => {
       this.send({ type: 'kill', id });
       grace = setTimeout(() => this.killAll(), KILL_GRACE_MS);
     };
-    stop.addEventListener('abort', kill);
+    stop.addEventListener('abort', killCommand);
 
     const exitCode = await new Promise<number>((exited) => {
       this.running.set(id, { output, exited });
       this.send({ type: 'run', id, command });
     });
     this.running.delete(id);
-    stop.removeEventListener('abort', kill);
+    stop.removeEventListener('abort', killCommand);
     clearTimeout(grace);
 
     // The first process exits with 0 or is killed, so any other ending is bubblewrap's own failure.
@@ -95,20 +89,13 @@ export class Supervised {
   }
 
   async close(): Promise<void> {
-    await this.killAll();
+    this.killAll();
     await this.gone;
   }
 
-  /** The kernel kills a namespace's processes along with the first, and bubblewrap waits for that. */
-  private async killAll(): Promise<void> {
-    const pid = await this.firstPid;
-    if (!this.alive || pid === undefined) return;
+  private killAll(): void {
     this.alive = false;
-    try {
-      process.kill(pid, 'SIGKILL');
-    } catch {
-      // It has just ended by itself.
-    }
+    this.kill();
   }
 
   private async listen(): Promise<void> {

@@ -29,7 +29,7 @@ export async function* searchOnHost(
       env: {} as NodeJS.ProcessEnv,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
-    yield* ripgrepRecords(child, search);
+    yield* ripgrepRecords(child, () => child.kill('SIGKILL'), search);
   } finally {
     searches.delete(hold);
     endings.emit('end');

@@ -65,10 +65,12 @@ export class LimitedShell implements Shell {
 
   private startWorker(): Worker {
     const { port1, port2 } = new MessageChannel();
-    expose(withShellErrors(fileCalls(this.confinement, this.files)), port1 as unknown as Endpoint);
+    const calls = withShellErrors(fileCalls(this.confinement, this.files));
+    expose(calls, port1 as unknown as Endpoint);
     const worker = new Worker(packagePath('server/sandbox/limited/worker.js'), {
       workerData: {
         port: port2,
+        callNames: Object.keys(calls),
         workspace: WORKSPACE,
         longestMs: LIMITS.bashLongestMs,
         outputBytes: LIMITS.bashOutputBytes,

@@ -4,7 +4,13 @@ import { wrap } from 'comlink';
 import { Bash, InMemoryFs, MountableFs } from 'just-bash';
 import { workspaceFs } from './workspace-fs.js';
 
-const { port, workspace, longestMs, outputBytes } = workerData;
+const { port, callNames, workspace, longestMs, outputBytes } = workerData;
+
+// Looked up now, since Comlink makes a Proxy at each look-up and just-bash forbids that while a script runs.
+const remote = wrap(port);
+const calls = Object.fromEntries(
+  callNames.map((/** @type {string} */ name) => [name, Reflect.get(remote, name)]),
+);
 
 const base = new InMemoryFs();
 base.mkdirSync('/tmp');
@@ -12,12 +18,24 @@ base.mkdirSync('/tmp');
 const bash = new Bash({
   fs: new MountableFs({
     base,
-    mounts: [{ mountPoint: workspace, filesystem: workspaceFs(wrap(port), workspace) }],
+    mounts: [
+      {
+        mountPoint: workspace,
+        filesystem: workspaceFs(/** @type {Parameters<typeof workspaceFs>[0]} */ (calls), workspace),
+      },
+    ],
   }),
   cwd: workspace,
   env: { HOME: '/tmp', USER: 'agent' },
-  // Output is held whole until the command ends. It may pass the limit, so that its start can be kept.
-  executionLimits: { maxExecutionTimeMs: longestMs, maxOutputSize: 4 * outputBytes },
+  executionLimits: {
+    maxExecutionTimeMs: longestMs,
+    // As in a real shell, it is the time-out that ends a long loop.
+    maxCommandCount: Number.MAX_SAFE_INTEGER,
+    maxLoopIterations: Number.MAX_SAFE_INTEGER,
+    maxWorkUnits: Number.MAX_SAFE_INTEGER,
+    // Output is held whole until the command ends. It may pass the limit, so that its start can be kept.
+    maxOutputSize: 4 * outputBytes,
+  },
 });
 
 parentPort?.on('message', async (command) => {
