@@ -46,8 +46,15 @@ const OUT_OF_CREDIT =
 /** OpenAI's code for no credit; Qwen uses the same one for its limit of tokens a minute. */
 const INSUFFICIENT_QUOTA = /insufficient_quota/;
 const QWEN_TOKEN_LIMIT = /allocated quota|#token-limit/i;
-const CONTEXT_OVERFLOW =
-  /context[_ ]length[_ ]exceeded|maximum (context|prompt|model) length|exceed\w* (the )?(\w+ )?context (window|size|limit|length)|exceed_context_size|context size has been exceeded|(prompt|input) (is )?too long|input token count.{0,40}exceeds|range of input length|reduce the length of the messages|request_too_large/i;
+/** Hardly any provider has a code for this, so it is known by each one's wording. */
+const CONTEXT_OVERFLOW = [
+  /context[_ ]length[_ ]exceeded|reduce the length of the messages/i, // OpenAI, Groq
+  /maximum (context|prompt|model|allowed input) length/i, // OpenRouter, DeepSeek, vLLM, Mistral
+  /(exceed(s|ed)?|(greater|longer) than) (the )?(\S{1,20} )?context (window|size|limit|length)/i, // llama.cpp, LM Studio
+  /(prompt|input) (is )?too long|request_too_large/i, // Anthropic, Ollama
+  /input token count.{0,40}exceeds/i, // Google
+  /range of input length|exceeded model token limit/i, // Qwen, Kimi
+];
 /** Google refuses a key with status 400. */
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/i;
 /** OpenRouter refuses flagged input with status 403. */
@@ -96,7 +103,7 @@ function classify(status: number, body: string): ResponseFault {
   if (status === 402 || OUT_OF_CREDIT.test(body)) return 'out_of_credit';
   if (INSUFFICIENT_QUOTA.test(body) && !QWEN_TOKEN_LIMIT.test(body)) return 'out_of_credit';
   if (status === 429) return 'rate_limited';
-  if (status === 413 || CONTEXT_OVERFLOW.test(body)) return 'context_overflow';
+  if (status === 413 || CONTEXT_OVERFLOW.some((wording) => wording.test(body))) return 'context_overflow';
   if (status === 401 || (status === 403 && !FLAGGED.test(body)) || BAD_KEY.test(body))
     return 'authentication';
   return status >= 500 || status === 408 || status === 409 ? 'overloaded' : 'rejected';

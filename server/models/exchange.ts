@@ -1,6 +1,5 @@
-import { StringDecoder } from 'node:string_decoder';
 import type { Dispatcher } from 'undici';
-import { formatBytes, MIB } from '@/server/protocol/limits';
+import { formatBytes, KIB, MIB } from '@/server/protocol/limits';
 import { type ResponseHeaders, responseFailure } from './error-response';
 import { connectionFailure, ProviderFailure } from './failure';
 import type { ConnectedProvider } from './targets';
@@ -9,7 +8,9 @@ import type { Attempt } from './wire';
 
 /** The most text that is held unparsed: a whole body, or one event of a stream. */
 export const BUFFER_CHARACTERS = 16 * MIB;
-const ERROR_BODY_CHARACTERS = 64 * 1024;
+/** Room for the longest reply at a token an event, each in an envelope of some hundred bytes. */
+export const RESPONSE_BYTES = 128 * MIB;
+const ERROR_BODY_CHARACTERS = 64 * KIB;
 /** How long a response that has said everything may take to end, and so leave its connection for reuse. */
 const LINGER_MS = 250;
 /** The watchdog keeps the time. Undici's own limits would cut a longer stall time-out short. */
@@ -45,17 +46,46 @@ export function exchange(
 
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const decoder = new StringDecoder();
+    const decoder = new TextDecoder();
+    const unread: Buffer[] = [];
     let connection: Dispatcher.DispatchController | undefined;
     let refused: { status: number; headers: ResponseHeaders; body: string } | undefined;
+    let received = 0;
+    let satisfied = false;
     let lingering: NodeJS.Timeout | undefined;
 
-    const fail = (error: unknown) => {
+    function fail(error: unknown): void {
       reject(error);
       connection?.abort(error as Error);
-    };
-    signal.addEventListener('abort', () => fail(signal.reason));
+    }
 
+    function read(): void {
+      if (unread.length === 0) return;
+      const text = decoder.decode(Buffer.concat(unread.splice(0)), { stream: true });
+      try {
+        if (refused) {
+          refused.body += text;
+          if (refused.body.length > ERROR_BODY_CHARACTERS) throw responseFailure(provider, refused);
+        } else if (onText(text)) {
+          satisfied = true;
+          resolve();
+          if (connection) lingering = setTimeout(fail, LINGER_MS, new Error('The response was left open.'));
+        }
+      } catch (error) {
+        fail(error);
+      }
+    }
+
+    function close(error?: Error): void {
+      connection = undefined;
+      clearTimeout(lingering);
+      read();
+      if (refused) reject(responseFailure(provider, refused));
+      else if (error) reject(connectionFailure(provider, error));
+      else resolve();
+    }
+
+    signal.addEventListener('abort', () => fail(signal.reason));
     dispatcher.dispatch(request, {
       onRequestStart(controller) {
         connection = controller;
@@ -64,37 +94,20 @@ export function exchange(
       onResponseStart(_controller, status, headers) {
         if (status >= 300) refused = { status, headers, body: '' };
       },
-      onResponseData(controller, bytes) {
-        try {
-          if (refused) {
-            refused.body += decoder.write(bytes);
-            if (refused.body.length > ERROR_BODY_CHARACTERS) fail(responseFailure(provider, refused));
-          } else if (!lingering && onText(decoder.write(bytes))) {
-            lingering = setTimeout(
-              () => controller.abort(new Error('The response was left open.')),
-              LINGER_MS,
-            );
-            resolve();
-          }
-        } catch (error) {
-          fail(error);
-        }
+      onResponseData(_controller, bytes) {
+        received += bytes.length;
+        if (received > RESPONSE_BYTES) fail(overfull(provider, RESPONSE_BYTES));
+        // One network read brings many HTTP chunks, and undici hands them all over before a microtask runs.
+        if (!satisfied && unread.push(bytes) === 1) queueMicrotask(read);
       },
-      onResponseEnd() {
-        connection = undefined;
-        clearTimeout(lingering);
-        if (refused) reject(responseFailure(provider, refused));
-        else resolve();
-      },
-      onResponseError(_controller, error) {
-        reject(refused ? responseFailure(provider, refused) : connectionFailure(provider, error));
-      },
+      onResponseEnd: () => close(),
+      onResponseError: (_controller, error) => close(error),
     });
   });
 }
 
-export function overfull(provider: ConnectedProvider): ProviderFailure {
-  return endless(provider, formatBytes(BUFFER_CHARACTERS));
+export function overfull(provider: ConnectedProvider, limit = BUFFER_CHARACTERS): ProviderFailure {
+  return endless(provider, formatBytes(limit));
 }
 
 /** The key as a header can carry it. Keys are often pasted with white space around them. */

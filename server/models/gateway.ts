@@ -6,6 +6,7 @@ import {
   type ProviderModel,
 } from '@/server/protocol/model-settings';
 import { ProviderFailure } from './failure';
+import { withHistoryRepair } from './history-repair';
 import { createLimiter } from './limiter';
 import { fetchModels } from './listing';
 import { openAiWire } from './openai/wire';
@@ -48,8 +49,8 @@ const TEST_OUTPUT_TOKENS = 16;
 /** The SDKs are loaded on first use, so that they cost nothing where they aren't needed. */
 const WIRES: Record<ProviderKind, Wire> = {
   'openai-compatible': openAiWire,
-  anthropic: openAiWire,
-  google: openAiWire,
+  anthropic: async (...call) => (await import('./sdk/anthropic')).anthropicWire(...call),
+  google: async (...call) => (await import('./sdk/google')).googleWire(...call),
 };
 
 /** One a process, since it holds the limiters that all teams share. */
@@ -80,7 +81,9 @@ export function createModelGateway(options: GatewayOptions): ModelGateway {
     const { provider } = target;
     try {
       const reply = await watched(provider, { timeoutMs: stallTimeoutMs, listener }, (attempt) =>
-        WIRES[provider.kind](target, request, attempt),
+        withHistoryRepair(request.messages, (messages) =>
+          WIRES[provider.kind](target, { ...request, messages }, attempt),
+        ),
       );
       const { tokens: _tokens, cost: _cost, ...content } = reply;
       return { ...content, usage: usageOf(request, reply, target.model.prices) };

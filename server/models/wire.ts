@@ -63,7 +63,7 @@ export function oncePer<Key extends object, Value>(compute: (key: Key) => Value)
 /** Reasoning effort for the models that take it as a budget of tokens. */
 export const THINKING_TOKENS = { low: 2048, medium: 8192, high: 24_576 } as const;
 
-/** Nor do providers take back a name that a model made up, if no tool could have it. */
+/** Providers refuse a history with a name or id outside these characters, though a model made it up. */
 export function sendableName(name: string): string {
   return name.replace(/[^\w-]/g, '_').slice(0, 128) || 'unnamed';
 }

@@ -82,7 +82,7 @@ export type ProviderModel = z.infer<typeof providerModelSchema>;
 /** Base URLs are shown to the team and in errors, so they have no place for a secret. */
 const baseUrlSchema = z
   .url({ protocol: /^https?$/, error: 'Must be a URL that starts with http:// or https://' })
-  .max(2000)
+  .max(2000, { abort: true })
   .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), 'Must hold no user name, password, query or fragment')
   .overwrite((url) => url.replace(/(\/chat\/completions)?\/*$/, ''));
 

@@ -21,7 +21,7 @@ export function addFragment(calls: StreamedCall[], fragment: CallFragment): void
   const text = typeof given === 'string' ? given : JSON.stringify(given);
 
   const atIndex = (call: StreamedCall) => index === undefined || call.index === index;
-  let call = calls.findLast((known) => atIndex(known) && (!id || known.id === id));
+  let call = calls.findLast((known) => atIndex(known) && (!id || !known.id || known.id === id));
   // A call has a name, so arguments that come without one continue a call, whatever id they bear.
   if (!call && !name && text) call = calls.findLast(atIndex);
 

@@ -1,8 +1,10 @@
 import type { ModelReply, Replay } from '@/server/protocol/conversation';
+import type { Draft } from '../draft';
 import { responseFailure } from '../error-response';
 import { brokenOff } from '../failure';
 import type { Target } from '../targets';
-import type { Attempt, WireReply } from '../wire';
+import { endless } from '../watchdog';
+import type { WireReply } from '../wire';
 import { addFragment, finishCalls, type StreamedCall } from './calls';
 import type { Chunk, ChunkUsage, Delta, OpenAiReplay, ReasoningDetail } from './chunk';
 
@@ -15,13 +17,12 @@ const STOPS = new Map<string, ModelReply['stop']>([
 /** OpenRouter's, vLLM's and DeepSeek's ways to say that the server gave up part-way. */
 const BROKEN_FINISHES = new Set(['error', 'abort', 'insufficient_system_resource']);
 
+const MOST_CALLS = 1000;
+
 /** Folds the chunks of one completion into its reply. */
 export class ReplyBuilder {
-  private readonly written = { text: '', reasoning: '' };
-  private readonly unannounced = { text: '', reasoning: '' };
   private readonly calls: StreamedCall[] = [];
   private readonly replay: OpenAiReplay = {};
-  private progress = 0;
   private refused = false;
   private model: string | undefined;
   private finishReason: string | undefined;
@@ -29,7 +30,7 @@ export class ReplyBuilder {
 
   constructor(
     private readonly target: Target,
-    private readonly attempt: Attempt,
+    private readonly draft: Draft,
   ) {}
 
   get isFinished(): boolean {
@@ -52,29 +53,17 @@ export class ReplyBuilder {
     }
   }
 
-  /** Passes on all that came since the last time. */
-  announce(): void {
-    this.attempt.onProgress(this.progress);
-    this.progress = 0;
-    for (const kind of ['reasoning', 'text'] as const) {
-      if (!this.unannounced[kind]) continue;
-      this.attempt.onDelta(kind, this.unannounced[kind]);
-      this.written[kind] += this.unannounced[kind];
-      this.unannounced[kind] = '';
-    }
-  }
-
   finish(): WireReply {
     const { provider, model } = this.target;
     if (!this.finishReason) throw brokenOff(provider, 'the stream ended with no finish reason');
     if (BROKEN_FINISHES.has(this.finishReason))
       throw brokenOff(provider, `finish reason ${this.finishReason}`);
-    this.announce();
+    this.draft.announce();
     const calls = finishCalls(this.calls);
     return {
       model: this.model || model.id,
-      text: this.written.text,
-      reasoning: this.written.reasoning || undefined,
+      text: this.draft.written.text,
+      reasoning: this.draft.written.reasoning || undefined,
       replay: this.replayFor(calls),
       calls: calls.map(({ id, name, arguments: text }) => ({ id, name, arguments: text })),
       stop: STOPS.get(this.finishReason) ?? (this.refused ? 'refusal' : 'complete'),
@@ -85,33 +74,33 @@ export class ReplyBuilder {
   private addDelta(delta: Delta): void {
     const { content, refusal } = delta;
     if (content)
-      this.write('text', Array.isArray(content) ? content.map((part) => part.text).join('') : content);
+      this.draft.write(
+        'text',
+        Array.isArray(content) ? content.map((part) => part.text).join('') : String(content),
+      );
     if (refusal) {
       this.refused = true;
-      this.write('text', refusal);
+      this.draft.write('text', refusal);
     }
     // Some servers send the same reasoning in both fields.
     const reasoningField = delta.reasoning_content ? 'reasoning_content' : 'reasoning';
     if (delta[reasoningField]) {
       this.replay.reasoningField = reasoningField;
-      this.write('reasoning', delta[reasoningField]);
+      this.draft.write('reasoning', delta[reasoningField]);
     }
     for (const detail of delta.reasoning_details ?? []) {
       this.replay.reasoningDetails ??= [];
       addDetail(this.replay.reasoningDetails, detail);
-      if (!delta[reasoningField]) this.progress += JSON.stringify(detail).length;
+      this.draft.count(`${detail.text ?? detail.summary ?? detail.data ?? ''}`);
     }
     if (delta.extra_content) this.replay.extraContent = delta.extra_content;
     for (const fragment of delta.tool_calls ?? []) {
       addFragment(this.calls, fragment);
-      this.progress +=
-        `${fragment.id ?? ''}${fragment.function?.name ?? ''}${fragment.function?.arguments ?? ''}`.length;
+      if (this.calls.length > MOST_CALLS) throw endless(this.target.provider, `${MOST_CALLS} calls`);
+      this.draft.count(
+        `${fragment.id ?? ''}${fragment.function?.name ?? ''}${fragment.function?.arguments ?? ''}`,
+      );
     }
-  }
-
-  private write(kind: 'text' | 'reasoning', text: string): void {
-    this.unannounced[kind] += text;
-    this.progress += String(text).length;
   }
 
   private replayFor(calls: StreamedCall[]): Replay | undefined {

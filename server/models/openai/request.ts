@@ -24,10 +24,8 @@ const encodeEnd = oncePer((tools: readonly ToolDeclaration[]) => {
   }));
   return Buffer.from(tools.length > 0 ? `],"tools":${toJson(declarations)}}` : ']}');
 });
-const BRIDGE = encodeElement({ role: 'assistant', content: EMPTY_REPLY });
 
-/** With `alternate`, a stand-in reply goes before each user message that doesn't follow a real one. */
-export function encodeRequest(target: Target, request: ModelRequest, alternate: boolean): Buffer {
+export function encodeRequest(target: Target, request: ModelRequest): Buffer {
   const { provider, model, effort } = target;
   const dialect = dialectOf(provider);
   const marksCache = dialect.marksCacheFor?.test(model.id);
@@ -47,10 +45,7 @@ export function encodeRequest(target: Target, request: ModelRequest, alternate: 
     const content = marksCache ? [{ type: 'text', text, cache_control: CACHE_MARK }] : text;
     elements.push(encodeElement({ role: 'system', content }));
   }
-  let awaitsReply = false;
   for (const message of request.messages) {
-    if (alternate && awaitsReply && message.role === 'user') elements.push(BRIDGE);
-    awaitsReply = message.role !== 'assistant';
     if (message.role !== 'assistant') elements.push(encodePlain(message));
     else if (message.replay?.providerId === provider.id) elements.push(encodeReplayed(message));
     else elements.push(dialect.demandsReasoning ? encodeUnreasoned(message) : encodePlain(message));

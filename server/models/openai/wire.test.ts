@@ -31,7 +31,7 @@ describe('a streamed reply', () => {
       replay: { providerId: 'acme', data: { reasoningField: 'reasoning_content' } },
       calls: [call('call_0', 'Read', A)],
       stop: 'complete',
-      usage: { input: 70, output: 12, cacheRead: 0, cacheWrite: 0, cost: 0, unpricedCalls: 1 },
+      usage: { input: 70, output: 11, cacheRead: 0, cacheWrite: 0, cost: 0, unpricedCalls: 1 },
     });
   });
 

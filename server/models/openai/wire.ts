@@ -1,35 +1,17 @@
 import { createParser } from 'eventsource-parser';
-import type { ModelMessage } from '@/server/protocol/conversation';
+import { Draft } from '../draft';
 import { responseFailure } from '../error-response';
 import { BUFFER_CHARACTERS, exchange, overfull } from '../exchange';
 import { brokenOff, notAModelApi, ProviderFailure } from '../failure';
-import type { Target } from '../targets';
-import { type Attempt, isJsonObject, type Wire, type WireReply } from '../wire';
+import { isJsonObject, type Wire } from '../wire';
 import type { Chunk } from './chunk';
 import { ReplyBuilder } from './reply';
 import { encodeRequest } from './request';
 
-/** How the chat templates of Gemma and Mistral refuse a user message that follows no reply. */
-const MUST_ALTERNATE = /roles must alternate|role 'user' after role 'tool'|successive user/i;
-/** The threads, known by their first message, whose model has refused in that way. */
-const alternating = new WeakSet<ModelMessage>();
-
 export const openAiWire: Wire = async (target, request, attempt) => {
-  const [opening] = request.messages;
-  const alternate = opening !== undefined && alternating.has(opening);
-  try {
-    return await complete(target, encodeRequest(target, request, alternate), attempt);
-  } catch (error) {
-    const mustAlternate = error instanceof ProviderFailure && MUST_ALTERNATE.test(error.message);
-    if (!mustAlternate || alternate || !opening) throw error;
-    alternating.add(opening);
-    return openAiWire(target, request, attempt);
-  }
-};
-
-async function complete(target: Target, body: Buffer, attempt: Attempt): Promise<WireReply> {
   const { provider } = target;
-  const reply = new ReplyBuilder(target, attempt);
+  const draft = new Draft(attempt);
+  const reply = new ReplyBuilder(target, draft);
   /** The text so far, until an event shows it to be a stream. Content types are too often wrong to go by. */
   let plainBody: string | undefined = '';
   let done = false;
@@ -61,10 +43,10 @@ async function complete(target: Target, body: Buffer, attempt: Attempt): Promise
 
   await exchange(provider, attempt, {
     path: '/chat/completions',
-    body,
+    body: encodeRequest(target, request),
     onText(text) {
       parser.feed(text);
-      reply.announce();
+      draft.announce();
       if (plainBody === undefined) return done;
       plainBody += text;
       if (plainBody.length > BUFFER_CHARACTERS) throw overfull(provider);
@@ -80,4 +62,4 @@ async function complete(target: Target, body: Buffer, attempt: Attempt): Promise
     if (!reply.isFinished) throw notAModelApi(provider, 'its answer is not a chat completion');
   }
   return reply.finish();
-}
+};
