@@ -1,0 +1,90 @@
+'use client';
+
+import { X } from 'lucide-react';
+import { Dialog as Radix } from 'radix-ui';
+import { type ReactElement, type ReactNode, useRef } from 'react';
+import { Button } from './button';
+import { cn } from './cn';
+
+const WIDTHS = { sm: 'max-w-sm', md: 'max-w-lg', lg: 'max-w-3xl', xl: 'max-w-5xl' };
+
+/** The backdrop and focus trap under dialogs, the palette and the drawer. Goes inside a Radix dialog root. */
+export function Modal({ className, ...props }: Radix.DialogContentProps) {
+  // Radix returns the focus only to a trigger of its own, and many dialogs are opened by state.
+  const opener = useRef<Element>(null);
+  return (
+    <Radix.Portal>
+      <Radix.Overlay className="fixed inset-0 z-40 bg-black/35 dark:bg-black/60" />
+      <Radix.Content
+        className={cn('fixed z-40 flex flex-col shadow-overlay outline-none', className)}
+        onOpenAutoFocus={() => {
+          opener.current = document.activeElement;
+        }}
+        onCloseAutoFocus={() => {
+          const isFocusLost = document.activeElement === document.body;
+          if (isFocusLost && opener.current instanceof HTMLElement) opener.current.focus();
+        }}
+        {...props}
+      />
+    </Radix.Portal>
+  );
+}
+
+export const CENTRED_MODAL =
+  'inset-x-3 top-[8dvh] mx-auto max-h-[84dvh] overflow-hidden rounded-xl border bg-popover';
+
+export interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  /** Give either a trigger, or `open` with `onOpenChange`. */
+  trigger?: ReactElement;
+  open?: boolean;
+  onOpenChange?(open: boolean): void;
+  size?: keyof typeof WIDTHS;
+  /** Buttons. A form in the body can end with a `DialogFooter` instead. */
+  footer?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Dialog({ title, description, trigger, size = 'md', footer, children, ...root }: DialogProps) {
+  return (
+    <Radix.Root {...root}>
+      {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}
+      <Modal
+        className={cn(CENTRED_MODAL, WIDTHS[size])}
+        {...(description ? {} : { 'aria-describedby': undefined })}
+      >
+        <div className="space-y-1 px-5 pt-4 pr-12">
+          <Radix.Title className="wrap-anywhere font-semibold text-lg tracking-tight">{title}</Radix.Title>
+          {description && (
+            <Radix.Description className="text-muted-foreground">{description}</Radix.Description>
+          )}
+        </div>
+        {children && <div className="min-h-0 overflow-y-auto px-5 pt-4 pb-5">{children}</div>}
+        {footer && (
+          <DialogFooter className={cn('px-5 pb-5', children ? 'pt-0' : 'pt-5')}>{footer}</DialogFooter>
+        )}
+        <Radix.Close asChild>
+          <Button variant="ghost" aria-label="Close" className="absolute top-3 right-3 w-8 px-0">
+            <X />
+          </Button>
+        </Radix.Close>
+      </Modal>
+    </Radix.Root>
+  );
+}
+
+export function DialogFooter({ className, children }: { className?: string; children: ReactNode }) {
+  return (
+    <div className={cn('flex flex-wrap items-center justify-end gap-2 pt-1', className)}>{children}</div>
+  );
+}
+
+/** A button that closes the dialog around it. */
+export function DialogClose({ children = 'Cancel' }: { children?: ReactNode }) {
+  return (
+    <Radix.Close asChild>
+      <Button>{children}</Button>
+    </Radix.Close>
+  );
+}

@@ -1,0 +1,15 @@
+import type { NextConfig } from 'next';
+
+process.env.NEXT_TELEMETRY_DISABLED = '1';
+
+const config: NextConfig = {
+  poweredByHeader: false,
+  // Next would otherwise write instruction files into the checkout.
+  agentRules: false,
+  // `npm test` checks the types.
+  typescript: { ignoreBuildErrors: true },
+  images: { unoptimized: true },
+  turbopack: { root: process.cwd() },
+};
+
+export default config;
