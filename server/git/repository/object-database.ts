@@ -1,13 +1,11 @@
-import fs from 'node:fs';
+import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import zlib from 'node:zlib';
-import git from 'isomorphic-git';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { Refusal } from '@/server/protocol/refusal';
-import { hasCode, makeFolderDurably, unlessMissing, writeDurably } from './files';
+import { deflate, inflate } from './compression';
+import { makeFolderDurably, unlessMissing, writeDurably } from './files';
 import {
   checkedOid,
   formatCommit,
@@ -20,10 +18,8 @@ import {
   parseTree,
 } from './object-format';
 import { type Commit, EMPTY_TREE, type ObjectStore, type Oid, type TreeEntry } from './objects';
-import { packCache } from './pack-cache';
-
-const deflate = promisify(zlib.deflate);
-const inflate = promisify(zlib.inflate);
+import { pace } from './pace';
+import { Packs } from './packs';
 
 /** Callers may ask for thousands of objects at once; this bounds the open files. */
 const withOpenFile = pLimit(64);
@@ -37,8 +33,11 @@ const trees = new LRUCache<string, readonly TreeEntry[]>({
 /** The objects of one git folder. An object is on disk by the time its write resolves. */
 export class ObjectDatabase implements ObjectStore {
   private readonly writes = new Map<Oid, Promise<void>>();
+  private readonly packs: Packs;
 
-  constructor(private readonly gitFolder: string) {}
+  constructor(private readonly gitFolder: string) {
+    this.packs = new Packs(join(gitFolder, 'objects', 'pack'));
+  }
 
   readBlob(oid: Oid): Promise<Buffer> {
     return this.readAs('blob', oid);
@@ -71,7 +70,26 @@ export class ObjectDatabase implements ObjectStore {
   /** Any object as it is stored, or null if the repository lacks it. */
   async find(oid: Oid): Promise<GitObject | null> {
     if (checkedOid(oid) === EMPTY_TREE) return { type: 'tree', content: Buffer.alloc(0) };
-    return withOpenFile(async () => (await this.findLoose(oid)) ?? this.findPacked(oid));
+    const object = (await this.packs.find(oid)) ?? (await withOpenFile(() => this.findLoose(oid)));
+    if (object) return object;
+    await this.packs.refresh();
+    return this.packs.find(oid);
+  }
+
+  /** Those of the objects that the repository does not hold. */
+  async lacking(oids: readonly Oid[]): Promise<Oid[]> {
+    await this.packs.refresh();
+    const lacking: Oid[] = [];
+    for (const oid of oids) {
+      await pace();
+      if (!(await this.packs.has(oid)) && !existsSync(this.loosePath(oid))) lacking.push(oid);
+    }
+    return lacking;
+  }
+
+  async having(oids: readonly Oid[]): Promise<Oid[]> {
+    const lacking = new Set(await this.lacking(oids));
+    return oids.filter((oid) => !lacking.has(oid));
   }
 
   async readAs(type: ObjectType, oid: Oid): Promise<Buffer> {
@@ -98,30 +116,17 @@ export class ObjectDatabase implements ObjectStore {
     const path = this.loosePath(oid);
     if (await unlessMissing(stat(path))) return;
     const [compressed] = await Promise.all([
-      deflate(Buffer.concat([objectHeader(type, content.length), content]), { level: 1 }),
+      deflate(Buffer.concat([objectHeader(type, content.length), content])),
       makeFolderDurably(dirname(path)),
     ]);
     await writeDurably(path, compressed);
   }
 
-  /** Native zlib works off the event loop; isomorphic-git's does not. */
   private async findLoose(oid: Oid): Promise<GitObject | null> {
     const compressed = await unlessMissing(readFile(this.loosePath(oid)));
     if (!compressed) return null;
     const stored = await inflate(compressed);
     const type = stored.toString('latin1', 0, stored.indexOf(0x20)) as ObjectType;
     return { type, content: stored.subarray(stored.indexOf(0) + 1) };
-  }
-
-  private async findPacked(oid: Oid): Promise<GitObject | null> {
-    const cache = await packCache(this.gitFolder);
-    try {
-      const read = await git.readObject({ fs, gitdir: this.gitFolder, oid, cache, format: 'content' });
-      // Copied, because the cache may hand the same bytes to the next reader.
-      return { type: read.type as ObjectType, content: Buffer.from(read.object as Uint8Array) };
-    } catch (error) {
-      if (hasCode(error, 'NotFoundError')) return null;
-      throw error;
-    }
   }
 }

@@ -93,22 +93,22 @@ export class WorktreePool {
       const unfinished = await this.slotIn('preparing', owner);
       if (unfinished) return this.discard(unfinished, this.ticket('preparing', owner));
       const slot = await this.slotIn('owned', owner);
-      if (slot) {
-        if (!discardChanges) await assertWorkIsKept(slot);
-        await renameDurably(this.ticket('owned', owner), this.ticket('releasing', owner));
-      }
-      await this.finishRelease(owner);
+      if (!slot) return this.finishRelease(owner);
+      const isDisposable = discardChanges || (await slot.readState()).branch === null;
+      const isSpotless = !isDisposable && (await checkWorkIsKept(slot)).isSpotless;
+      await renameDurably(this.ticket('owned', owner), this.ticket('releasing', owner));
+      await this.finishRelease(owner, isSpotless);
     });
   }
 
-  private async finishRelease(owner: string): Promise<void> {
+  private async finishRelease(owner: string, isSpotless = false): Promise<void> {
     const slot = await this.slotIn('releasing', owner);
     if (!slot) return;
     const ticket = this.ticket('releasing', owner);
     const commit = (await slot.readState()).bases.at(-1);
     if (!commit || (await this.ticketsIn('free')).length >= MAX_FREE_WORKTREES)
       return this.discard(slot, ticket);
-    await slot.reset(commit, null);
+    await (isSpotless ? slot.writeHead(null, commit) : slot.reset(commit, null));
     await renameDurably(ticket, this.ticket('free', slot.id));
   }
 
@@ -175,9 +175,10 @@ export class WorktreePool {
   }
 }
 
-async function assertWorkIsKept(slot: Slot): Promise<void> {
-  if ((await slot.readState()).branch === null) return;
-  const { state, tree } = await takeSnapshot(slot);
-  if (tree === (await slot.repository.objects.readCommit(await readHead(slot, state))).tree) return;
-  throw new Refusal('conflict', `The worktree on ${state.branch} has uncommitted work, and was kept.`);
+async function checkWorkIsKept(slot: Slot): Promise<{ isSpotless: boolean }> {
+  const { state, tree, changes, hasStrays } = await takeSnapshot(slot);
+  if (tree !== (await slot.repository.objects.readCommit(await readHead(slot, state))).tree) {
+    throw new Refusal('conflict', `The worktree on ${state.branch} has uncommitted work, and was kept.`);
+  }
+  return { isSpotless: changes.length === 0 && !hasStrays };
 }

@@ -25,13 +25,19 @@ export interface FileChange extends TreeChange {
   after?: IndexEntry;
 }
 
+export interface ScanResult {
+  changes: FileChange[];
+  /** Whether the folder holds anything besides tracked files: ignored ones, say, or empty folders. */
+  hasStrays: boolean;
+}
+
 /** How the files under `root` differ from the index. Their new contents are stored as blobs. */
 export async function scanChanges(
   objects: ObjectStore,
   root: string,
   index: Index,
   clock: number,
-): Promise<FileChange[]> {
+): Promise<ScanResult> {
   const scan = new Scan(objects, index, clock);
   await Folder.open(root, (folder) => scan.visitFolder(folder, '', PathRules.none, false));
   return scan.finish();
@@ -41,6 +47,7 @@ class Scan {
   private readonly changes: FileChange[] = [];
   private readonly seen = new Set<IndexEntry>();
   private readonly folders: Set<string>;
+  private hasStrays = false;
   private batch = { blobs: [] as Buffer[], bytes: 0 };
 
   constructor(
@@ -61,7 +68,8 @@ class Scan {
         path = prefix + name;
         const entry = this.index.get(path);
         const stats = folder.stat(name);
-        if (!stats) continue;
+        if (!stats || path === '.git') continue;
+        this.hasStrays ||= !(stats.isDirectory() ? this.folders.has(path) : entry);
         if (entry && isUntouched(entry, stats)) {
           this.seen.add(entry);
         } else if (stats.isDirectory()) {
@@ -112,12 +120,12 @@ class Scan {
     await Promise.all(blobs.map((blob) => this.objects.writeBlob(blob)));
   }
 
-  async finish(): Promise<FileChange[]> {
+  async finish(): Promise<ScanResult> {
     await this.storeBatch();
     for (const [path, before] of this.index) {
       if (!this.seen.has(before) && before.mode !== '160000') this.changes.push({ path, before });
     }
-    return this.changes;
+    return { changes: this.changes, hasStrays: this.hasStrays };
   }
 }
 

@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { makeFolderDurably, temporaryPath, unlessMissing, writeDurably } from '../repository/files';
 import { EMPTY_TREE, type Oid } from '../repository/objects';
@@ -10,7 +11,7 @@ import { type TreeChange, treeChanges } from '../repository/tree-changes';
 import { assertCheckoutable, checkOut } from './checkout';
 import { Folder } from './folder';
 import { formatIndex, type Index, indexChecksum, parseIndex } from './git-index';
-import { type FileChange, scanChanges } from './scan';
+import { type ScanResult, scanChanges } from './scan';
 import { fingerprintFiles, scrub } from './scrub';
 
 const slotState = z.object({
@@ -26,6 +27,12 @@ const slotState = z.object({
   moving: z.object({ from: z.string(), to: z.string() }).optional(),
 });
 export type SlotState = z.infer<typeof slotState>;
+
+/** Saves parsing an index file again. Keyed by slot and checksum, so it is never stale. */
+const recentIndexes = new LRUCache<string, Index>({
+  maxSize: 200_000,
+  sizeCalculation: (index) => index.size + 1,
+});
 
 const NEW_STATE: SlotState = { branch: null, bases: [], tree: EMPTY_TREE, checksum: '' };
 
@@ -57,6 +64,8 @@ export class Slot {
 
   /** The index is only a cache of the state's tree, and is rebuilt from that on any doubt. */
   async readIndex(state: SlotState): Promise<Index> {
+    const recent = recentIndexes.get(this.id + state.checksum);
+    if (recent) return new Map(recent);
     const file = await unlessMissing(readFile(join(this.gitFolder, 'index')));
     if (file && indexChecksum(file) === state.checksum) return parseIndex(file);
     const index: Index = new Map();
@@ -71,10 +80,12 @@ export class Slot {
     await rename(temporary, join(this.gitFolder, 'index'));
     const saved = { ...state, checksum: file.toString('hex', file.length - 20) };
     await this.writeState(saved);
+    recentIndexes.delete(this.id + state.checksum);
+    recentIndexes.set(this.id + saved.checksum, index);
     return saved;
   }
 
-  scan(index: Index): Promise<FileChange[]> {
+  scan(index: Index): Promise<ScanResult> {
     return scanChanges(this.repository.objects, this.path, index, this.readClock());
   }
 
@@ -92,7 +103,7 @@ export class Slot {
     await this.writeHead(branch, commit);
     await this.link();
     await fingerprintFiles(this.path, index, missing, this.readClock());
-    await this.save({ ...NEW_STATE, branch, bases: [commit], tree }, index);
+    await this.save({ branch, bases: [commit], tree, checksum: state.checksum }, index);
   }
 
   writeHead(branch: string | null, commit: Oid): Promise<void> {

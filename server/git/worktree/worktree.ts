@@ -69,8 +69,14 @@ export async function readHead(slot: Slot, { branch, bases }: SlotState): Promis
 export async function takeSnapshot(slot: Slot) {
   const state = await finishMove(slot, await slot.readState());
   const index = await slot.readIndex(state);
-  const changes = await slot.scan(index);
-  return { state, index, changes, tree: await editTree(slot.repository.objects, state.tree, changes) };
+  const { changes, hasStrays } = await slot.scan(index);
+  return {
+    state,
+    index,
+    changes,
+    hasStrays,
+    tree: await editTree(slot.repository.objects, state.tree, changes),
+  };
 }
 
 async function commit(slot: Slot, request: CommitRequest): Promise<CommitResult> {
@@ -122,7 +128,8 @@ async function move(slot: Slot, from: Oid, to: Oid): Promise<void> {
 
 /** With the index already there, the move may have been made before. Edits made since then must stay. */
 async function notYetMade(slot: Slot, state: SlotState, changes: TreeChange[]): Promise<TreeChange[]> {
-  const edits = new Map((await slot.scan(await slot.readIndex(state))).map((edit) => [edit.path, edit]));
+  const scan = await slot.scan(await slot.readIndex(state));
+  const edits = new Map(scan.changes.map((edit) => [edit.path, edit]));
   const same = (a?: FileVersion, b?: FileVersion) => a?.oid === b?.oid && a?.mode === b?.mode;
   return changes.filter(({ path, before }) => edits.has(path) && same(edits.get(path)?.after, before));
 }

@@ -1,0 +1,46 @@
+import type { ObjectDatabase } from '../repository/object-database';
+import type { Oid } from '../repository/objects';
+import { REMOTE_BRANCHES } from '../repository/ref-names';
+import type { Repository } from '../repository/repository';
+import { openHttpSource } from './http-source';
+import { openLocalSource } from './local-source';
+import { type OpenSource, type Source, type TransferOptions, under } from './source';
+
+export interface BranchUpdate {
+  branch: string;
+  before: Oid | null;
+  after: Oid | null;
+}
+
+/** Makes `refs/remotes/origin/*` mirror the source's branches, and says which changed. No local branch moves. */
+export async function fetchSource(
+  repository: Repository,
+  source: Source,
+  options: TransferOptions = {},
+): Promise<BranchUpdate[]> {
+  const tracked = under(REMOTE_BRANCHES, await repository.listRefs(REMOTE_BRANCHES));
+  const open = await openSource(source, options);
+  await download(open, repository.folder, repository.objects, [...new Set(tracked.values())]);
+  // Removals go first: `topic` may have made way for `topic/one`.
+  const removed = [...tracked.keys()].filter((branch) => !open.branches.has(branch));
+  const updates: BranchUpdate[] = [];
+  for (const branch of [...removed, ...open.branches.keys()]) {
+    const [before, after] = [tracked.get(branch) ?? null, open.branches.get(branch) ?? null];
+    // If the swap fails, a fetch or push that ran meanwhile has recorded what it saw.
+    if (before !== after && (await repository.swapRef(REMOTE_BRANCHES + branch, before, after))) {
+      updates.push({ branch, before, after });
+    }
+  }
+  return updates;
+}
+
+export function openSource(source: Source, options: TransferOptions): Promise<OpenSource> {
+  return source.kind === 'http' ? openHttpSource(source, options) : openLocalSource(source.path, options);
+}
+
+/** Brings in the history of all the source's branches, and checks that each tip arrived. */
+export async function download(source: OpenSource, gitFolder: string, objects: ObjectDatabase, haves: Oid[]) {
+  const wants = await objects.lacking([...new Set(source.branches.values())]);
+  if (wants.length > 0) await source.transfer(gitFolder, wants, haves);
+  for (const tip of wants) await objects.readAs('tree', (await objects.readCommit(tip)).tree);
+}

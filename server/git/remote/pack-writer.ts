@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import { Refusal } from '@/server/protocol/refusal';
+import { deflate } from '../repository/compression';
+import type { ObjectDatabase } from '../repository/object-database';
+import type { Oid } from '../repository/objects';
+import { pace } from '../repository/pace';
+import { packEntryHeader } from '../repository/pack-entry';
+
+/** A pack of these objects, without deltas, made one object at a time. */
+export async function* writePack(objects: ObjectDatabase, oids: readonly Oid[]): AsyncGenerator<Buffer> {
+  const header = Buffer.alloc(12, 'PACK');
+  header.writeUInt32BE(2, 4);
+  header.writeUInt32BE(oids.length, 8);
+  const checksum = createHash('sha1').update(header);
+  yield header;
+  for (const oid of oids) {
+    await pace();
+    const object = await objects.find(oid);
+    if (!object) throw new Refusal('invalid', `The repository lacks object ${oid}. Check it with git fsck.`);
+    const entry = Buffer.concat([
+      packEntryHeader(object.type, object.content.length),
+      await deflate(object.content),
+    ]);
+    checksum.update(entry);
+    yield entry;
+  }
+  yield checksum.digest();
+}
