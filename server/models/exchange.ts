@@ -19,8 +19,8 @@ export const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 interface Exchange {
   /** Follows the base URL. */
   path: string;
-  /** JSON to post. Without it, the request is a GET. */
-  body?: Buffer;
+  /** JSON to post, in parts. Without it, the request is a GET. */
+  body?: Buffer[];
   /**
    * Gets a successful response's text, a network read at a time, and says whether it now has all that it
    * needs. What it throws ends the exchange.
@@ -32,15 +32,22 @@ interface Exchange {
 export function exchange(
   provider: ConnectedProvider,
   { dispatcher, signal }: Pick<Attempt, 'dispatcher' | 'signal'>,
-  { path, body, onText }: Exchange,
+  { path, body = [], onText }: Exchange,
 ): Promise<void> {
   const url = new URL(provider.baseUrl + path);
+  const length = body.reduce((sum, part) => sum + part.length, 0);
   const request = {
     origin: url.origin,
     path: url.pathname + url.search,
-    method: body ? 'POST' : 'GET',
-    headers: { 'content-type': 'application/json', 'user-agent': 'deputree', ...credentials(provider) },
-    body,
+    method: length > 0 ? 'POST' : 'GET',
+    headers: {
+      'content-type': 'application/json',
+      'content-length': String(length),
+      'user-agent': 'deputree',
+      ...credentials(provider),
+    },
+    // Undici takes any iterable, though its types don't say so. One buffer is its quickest case.
+    body: body.length > 1 ? (body as unknown as Buffer) : body[0],
     ...NO_TIMEOUTS,
   };
 

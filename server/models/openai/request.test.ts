@@ -94,6 +94,19 @@ describe('a request', () => {
     expect(team.requests.map(({ body }) => body.messages[1].content)).toEqual(['Read 1', 'Read 1']);
   });
 
+  it('carries a history of megabytes whole, for a thread and for a fork that leaves it part-way', async () => {
+    const team = await teamServedBy(saying('OK'));
+    const history = (name) =>
+      Array.from({ length: 40 }, (_, n) => user(`${name} ${n} ${'é'.repeat(20_000)}`));
+    const parent = history('parent');
+    const fork = [...parent.slice(0, 10), ...history('fork')];
+    const sent = [parent.slice(0, 30), fork, parent, fork];
+    for (const messages of sent) await team.ask({ messages });
+    expect(
+      team.requests.map(({ body }) => body.messages.slice(1).map(({ content }) => user(content))),
+    ).toEqual(sent);
+  });
+
   it('holds nothing that a server would refuse to parse', async () => {
     const team = await teamServedBy(saying('OK'));
     const broken = (name, text) => assistant({ calls: [{ id: 'c1', name, arguments: text }] });

@@ -1,6 +1,7 @@
 import type { ModelMessage, ModelRequest, ToolDeclaration } from '@/server/protocol/conversation';
 import type { Target } from '../targets';
 import { EMPTY_REPLY, oncePer, sendableArguments, sendableName, wellFormed } from '../wire';
+import { joinBody } from './body';
 import { type OpenAiReplay, openAiReplaySchema } from './chunk';
 import { dialectOf } from './dialect';
 
@@ -25,7 +26,7 @@ const encodeEnd = oncePer((tools: readonly ToolDeclaration[]) => {
   return Buffer.from(tools.length > 0 ? `],"tools":${toJson(declarations)}}` : ']}');
 });
 
-export function encodeRequest(target: Target, request: ModelRequest): Buffer {
+export function encodeRequest(target: Target, request: ModelRequest): Buffer[] {
   const { provider, model, effort } = target;
   const dialect = dialectOf(provider);
   const marksCache = dialect.marksCacheFor?.test(model.id);
@@ -39,23 +40,17 @@ export function encodeRequest(target: Target, request: ModelRequest): Buffer {
     cache_control: marksCache ? CACHE_MARK : undefined,
   });
 
-  const elements: Buffer[] = [];
-  if (request.system) {
-    const text = request.system;
-    const content = marksCache ? [{ type: 'text', text, cache_control: CACHE_MARK }] : text;
-    elements.push(encodeElement({ role: 'system', content }));
-  }
-  for (const message of request.messages) {
-    if (message.role !== 'assistant') elements.push(encodePlain(message));
-    else if (message.replay?.providerId === provider.id) elements.push(encodeReplayed(message));
-    else elements.push(dialect.demandsReasoning ? encodeUnreasoned(message) : encodePlain(message));
-  }
-  if (elements[0]) elements[0] = elements[0].subarray(','.length);
-  return Buffer.concat([
-    Buffer.from(`${settings.slice(0, -1)},"messages":[`),
-    ...elements,
-    encodeEnd(request.tools),
-  ]);
+  const history = request.messages.map((message) => {
+    if (message.role !== 'assistant') return encodePlain(message);
+    if (message.replay?.providerId === provider.id) return encodeReplayed(message);
+    return dialect.demandsReasoning ? encodeUnreasoned(message) : encodePlain(message);
+  });
+  const text = request.system;
+  const content = marksCache ? [{ type: 'text', text, cache_control: CACHE_MARK }] : text;
+  // The first message has no comma before it.
+  const first = text ? toJson({ role: 'system', content }) : (history.shift()?.toString('utf8', 1) ?? '');
+  const start = Buffer.from(`${settings.slice(0, -1)},"messages":[${first}`);
+  return joinBody(start, history, encodeEnd(request.tools));
 }
 
 function wireMessage(message: ModelMessage): object {
