@@ -6,7 +6,7 @@ import { Refusal } from '@/server/protocol/refusal';
 import { type FilePair, pairRenames, readPair } from './file-pairs';
 import { toHunks } from './hunks';
 import { diffLines } from './lines/diff-lines';
-import { isBinary, MAX_TEXT_BYTES, splitLines } from './lines/text';
+import { isBinary, isTooLarge, splitLines } from './lines/text';
 
 /** A diff with more changed lines than this is counted, and not shown. */
 const MAX_CHANGED_LINES = 20_000;
@@ -53,7 +53,7 @@ export async function compare(
   const contents = await readPair(objects, pair);
   if (contents.some(isBinary)) return { change: { ...change, content: 'binary' }, hunks: () => [] };
   if (pair.before?.oid === pair.after?.oid) return { change, hunks: () => [] };
-  if (contents.some(({ length }) => length > MAX_TEXT_BYTES)) {
+  if (contents.some(isTooLarge)) {
     return { change: { ...change, content: 'too_large' }, hunks: () => [] };
   }
 

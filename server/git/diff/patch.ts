@@ -6,7 +6,7 @@ import { type TreeChange, treeChanges } from '@/server/git/repository/tree-chang
 import { type FilePair, pairRenames, readPair } from './file-pairs';
 import { toHunks } from './hunks';
 import { diffLines } from './lines/diff-lines';
-import { isBinary, MAX_TEXT_BYTES, splitLines } from './lines/text';
+import { isBinary, isTooLarge, splitLines } from './lines/text';
 import { asText, formatFileNames, formatHeader, formatHunk } from './unified';
 import { typeOf } from './versions';
 
@@ -46,7 +46,7 @@ async function formatContent(objects: ObjectStore, pair: FilePair): Promise<Buff
   const mode = before?.mode === after?.mode ? ` ${after?.mode}` : '';
   const index = Buffer.from(`index ${before?.oid ?? NO_OID}..${after?.oid ?? NO_OID}${mode}\n`);
   const [oldContent, newContent] = await readPair(objects, pair);
-  if ([oldContent, newContent].some((content) => isBinary(content) || content.length > MAX_TEXT_BYTES)) {
+  if ([oldContent, newContent].some((content) => isBinary(content) || isTooLarge(content))) {
     // The second literal lets `git apply --reverse` work.
     return [index, Buffer.from('GIT binary patch\n'), await literal(newContent), await literal(oldContent)];
   }

@@ -2,7 +2,7 @@ import type { ObjectStore, Oid } from '@/server/git/repository/objects';
 import type { FileVersion, TreeChange } from '@/server/git/repository/tree-changes';
 import { groupBy, mostCommon } from './group-by';
 import { folderOf, joinPath, nameOf } from './paths';
-import { type Fingerprint, fingerprint, IDENTICAL, similarity } from './similarity';
+import { type Fingerprint, fingerprint, IDENTICAL, SimilarityIndex } from './similarity';
 import { typeOf } from './versions';
 
 const EMPTY_BLOB: Oid = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
@@ -10,8 +10,8 @@ const SIMILAR = IDENTICAL / 2;
 /** Files of one name pair up ahead of all others when they are this much alike. */
 const SIMILAR_NAMESAKE = (IDENTICAL * 3) / 4;
 const CANDIDATES_PER_TARGET = 4;
-/** Bounds the comparison of every deleted file with every added one, in chunks: about half a second. */
-const MAX_STEPS = 20_000_000;
+/** Bounds the comparison of every deleted file with every added one. */
+const MAX_STEPS = 50_000_000;
 
 export interface Renames {
   /** New paths by old path. */
@@ -48,7 +48,6 @@ class RenameFinder implements Renames {
   /** The deleted and the added files that are still unpaired, by path. */
   private readonly sources = new Map<string, File>();
   private readonly targets = new Map<string, File>();
-  private readonly fingerprints = new Map<Oid, Fingerprint>();
 
   constructor(
     private readonly objects: ObjectStore,
@@ -92,7 +91,8 @@ class RenameFinder implements Renames {
       const path = isUnique ? namesakes[0]?.path : guess === undefined ? undefined : joinPath(guess, name);
       const target = path === undefined ? undefined : this.targets.get(path);
       if (!target || typeOf(target) !== 'file') continue;
-      const score = similarity(await this.fingerprintOf(source), await this.fingerprintOf(target));
+      const index = new SimilarityIndex([await this.fingerprintOf(source)]);
+      const [score = 0] = index.scores(await this.fingerprintOf(target));
       if (score >= SIMILAR_NAMESAKE) this.pair(source, target);
     }
   }
@@ -119,24 +119,22 @@ class RenameFinder implements Renames {
   private async rankCandidates(sources: readonly File[]): Promise<Candidate[] | undefined> {
     const targets = [...this.targets.values()].filter((file) => typeOf(file) === 'file');
     if (sources.length === 0 || targets.length === 0) return [];
-    let steps = sources.length * targets.length;
-    if (steps > MAX_STEPS) return undefined;
-    const printed: [File, Fingerprint][] = [];
-    for (const source of sources) printed.push([source, await this.fingerprintOf(source)]);
+    if (sources.length * targets.length > MAX_STEPS) return undefined;
+    const fingerprints: Fingerprint[] = [];
+    for (const source of sources) fingerprints.push(await this.fingerprintOf(source));
+    const index = new SimilarityIndex(fingerprints);
 
     const bestFirst = (a: Candidate, b: Candidate) => b.rank - a.rank;
     const candidates: Candidate[] = [];
     for (const target of targets) {
-      const added = await this.fingerprintOf(target);
+      const scores = index.scores(await this.fingerprintOf(target));
+      if (index.steps > MAX_STEPS) return undefined;
       const alike: Candidate[] = [];
-      for (const [source, deleted] of printed) {
-        if (Math.max(added.size, deleted.size) > 2 * Math.min(added.size, deleted.size)) continue;
-        steps += deleted.chunks.size;
-        if (steps > MAX_STEPS) return undefined;
-        const score = similarity(deleted, added);
-        if (score < SIMILAR) continue;
+      sources.forEach((source, at) => {
+        const score = scores[at] ?? 0;
+        if (score < SIMILAR) return;
         alike.push({ source, target, rank: 2 * score + Number(nameOf(source.path) === nameOf(target.path)) });
-      }
+      });
       candidates.push(...alike.sort(bestFirst).slice(0, CANDIDATES_PER_TARGET));
     }
     return candidates.sort(bestFirst);
@@ -163,9 +161,7 @@ class RenameFinder implements Renames {
   }
 
   private async fingerprintOf({ oid }: File): Promise<Fingerprint> {
-    const print = this.fingerprints.get(oid) ?? fingerprint(await this.objects.readBlob(oid));
-    this.fingerprints.set(oid, print);
-    return print;
+    return fingerprint(await this.objects.readBlob(oid));
   }
 
   private pair(source: File, target: File): void {

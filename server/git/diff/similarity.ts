@@ -30,9 +30,33 @@ export function fingerprint(content: Buffer): Fingerprint {
   return { size: content.length, chunks };
 }
 
-/** The share of the larger file that both have, from 0 to `IDENTICAL`. */
-export function similarity(a: Fingerprint, b: Fingerprint): number {
-  let shared = 0;
-  for (const [bucket, bytes] of a.chunks) shared += Math.min(bytes, b.chunks.get(bucket) ?? 0);
-  return Math.floor((shared * IDENTICAL) / Math.max(a.size, b.size));
+/** Compares one file with many at once, spending time only on the chunks that they share. */
+export class SimilarityIndex {
+  /** The work done so far. */
+  steps = 0;
+  private readonly holders = new Map<number, { file: number; bytes: number }[]>();
+
+  constructor(private readonly files: readonly Fingerprint[]) {
+    for (const [file, { chunks }] of files.entries()) {
+      for (const [bucket, bytes] of chunks) {
+        const holders = this.holders.get(bucket) ?? [];
+        holders.push({ file, bytes });
+        this.holders.set(bucket, holders);
+      }
+    }
+  }
+
+  /** For each indexed file, the share of the larger one that both have, from 0 to `IDENTICAL`. */
+  scores(other: Fingerprint): number[] {
+    const shared = new Uint32Array(this.files.length);
+    this.steps += shared.length;
+    for (const [bucket, otherBytes] of other.chunks) {
+      const holders = this.holders.get(bucket) ?? [];
+      for (const { file, bytes } of holders) shared[file] = (shared[file] ?? 0) + Math.min(bytes, otherBytes);
+      this.steps += holders.length;
+    }
+    return this.files.map(({ size }, file) =>
+      Math.floor(((shared[file] ?? 0) * IDENTICAL) / Math.max(size, other.size)),
+    );
+  }
 }

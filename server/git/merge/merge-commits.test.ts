@@ -250,6 +250,17 @@ test('a conflict that two earlier merges settled differently comes back', async 
   expect(conflicts).toEqual([{ path: 'a', kind: 'content' }]);
 });
 
+test('a link that one merge base renamed and the other replaced is merged as in git', async () => {
+  const { objects, commit, nativeMerge } = await testRepository();
+  const root = await commit({ b: link('x') });
+  const bases = [await commit({ b: text }, root), await commit({ a: link('x'), 'b/c': 'c\n' }, root)];
+  const ours = await commit({ a: link('x'), 'b/c': 'c\n' }, ...bases);
+  const theirs = await commit({ a: link('x'), 'b/c': 'c\n', e: text }, ...bases);
+  const { conflicts } = await mergeCommits(objects, { ours, theirs, labels });
+  expect(conflicts).toEqual([{ path: 'e', kind: 'rename_delete' }]);
+  expect(nativeMerge(ours, theirs).clean).toBe(false);
+});
+
 test('long files merge, repetitive or not', async () => {
   const files = (wrap) => ({ long: wrap(numberedLines(50_000)), same: wrap('x\n'.repeat(50_000)) });
   const { conflicts, tree, native } = await merge(

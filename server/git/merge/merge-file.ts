@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { isBinary, MAX_TEXT_BYTES } from '@/server/git/diff/lines/text';
+import { isBinary, isTooLarge } from '@/server/git/diff/lines/text';
 import { sameVersion, typeOf } from '@/server/git/diff/versions';
 import type { ObjectStore } from '@/server/git/repository/objects';
 import type { FileVersion } from '@/server/git/repository/tree-changes';
@@ -89,7 +89,7 @@ async function mergeContent(
   if (drivers.includes('binary') || contents.some((text) => isBinary(text) || isLfsPointer(text))) {
     return giveUp('binary');
   }
-  if (contents.some((text) => text.length > MAX_TEXT_BYTES)) return giveUp('too_large');
+  if (contents.some(isTooLarge)) return giveUp('too_large');
 
   // Lets the server answer others between one costly file and the next.
   await setImmediate();

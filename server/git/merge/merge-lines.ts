@@ -6,6 +6,8 @@ import type { conflictMarkers } from './markers';
 
 /** Conflicts with no more than this many shared lines between them read better as one. */
 const MAX_LINES_BETWEEN = 3;
+/** A longer conflict is shown whole, so that a file with many of them stays cheap. */
+const MAX_LINES_TO_NARROW = 2000;
 
 type Block =
   { kind: 'shared' | 'edited'; lines: string[] } | { kind: 'conflict'; ours: string[]; theirs: string[] };
@@ -88,6 +90,7 @@ function clusters(edits: Record<SideName, Span[]>) {
 /** Takes the lines on which both sides agree out of a conflict. If that is all of them, none is left. */
 function narrow(ours: string[], theirs: string[]): Block[] {
   if (ours.join('') === theirs.join('')) return [{ kind: 'shared', lines: ours }];
+  if (ours.length + theirs.length > MAX_LINES_TO_NARROW) return [{ kind: 'conflict', ours, theirs }];
   const blocks: Block[] = [];
   let done = 0;
   for (const { oldStart, oldEnd, newStart, newEnd } of diffLines(ours, theirs).edits) {

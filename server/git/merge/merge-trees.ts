@@ -75,8 +75,9 @@ class TreeMerge {
     if (!base || !moved) return;
 
     const otherTo = this.sides[other].moves.get(from);
-    if (stayed && typeOf(stayed) !== typeOf(moved)) return;
-    this.versions.set(from, {});
+    // A link that took a file's place, or the reverse, is no edit of it. It stays as something new.
+    const wasReplaced = stayed && (typeOf(stayed) === 'file') !== (typeOf(moved) === 'file');
+    this.versions.set(from, wasReplaced ? { [other]: stayed } : {});
 
     if (otherTo === to) {
       target.base = base;
@@ -85,7 +86,7 @@ class TreeMerge {
       const result = await mergeFile(this.context, to, { base, [side]: moved, [other]: otherTarget[other] });
       if (!result.displaced) target[side] = otherTarget[other] = result.file;
       for (const path of [to, otherTo]) this.report(path, 'rename_rename');
-    } else if (!stayed) {
+    } else if (!stayed || wasReplaced) {
       if (this.context.depth > 0 && !target[other]) target[side] = base;
       this.report(to, 'rename_delete');
     } else if (target[other]) {

@@ -2,8 +2,8 @@ import { type Alignment, around, hasEmptySide, type Span } from './alignment';
 
 /** A line that occurs more often than this makes a poor anchor. */
 const MAX_OCCURRENCES = 64;
-/** Line visits for one pair of texts: a few tenths of a second. */
-const MAX_STEPS = 60_000_000;
+/** Line visits for one pair of texts: about half a second. */
+const MAX_STEPS = 40_000_000;
 const NONE = -1;
 
 /**

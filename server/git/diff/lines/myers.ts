@@ -86,7 +86,7 @@ function findMiddle(
   const meetGoingForward = (forwardOrigin - backwardOrigin) % 2 !== 0;
   // The furthest x reached on each diagonal, with a spare slot at either end.
   const slot = 1 - lowest;
-  const forward = new Int32Array(highest - lowest + 3).fill(-1);
+  const forward = new Int32Array(highest - lowest + 3).fill(-FAR);
   const backward = new Int32Array(forward.length).fill(FAR);
   forward[forwardOrigin + slot] = oldStart;
   backward[backwardOrigin + slot] = oldEnd;
@@ -111,7 +111,7 @@ function findMiddle(
       while (x > oldStart && x - k > newStart && oldIds[x - 1] === newIds[x - k - 1]) x--;
       backward[k + slot] = x;
       budget.steps -= 1 + from - x;
-      if (!meetGoingForward && x <= (forward[k + slot] ?? -1)) return { x, y: x - k, rounds };
+      if (!meetGoingForward && x <= (forward[k + slot] ?? -FAR)) return { x, y: x - k, rounds };
     }
   }
   return undefined;

@@ -1,5 +1,15 @@
-/** Larger files are not compared or merged line by line. */
-export const MAX_TEXT_BYTES = 8 * 1024 * 1024;
+const MAX_BYTES = 8 * 1024 * 1024;
+const MAX_LINES = 250_000;
+
+/** Such a file is not compared or merged line by line. */
+export function isTooLarge(content: Buffer): boolean {
+  if (content.length > MAX_BYTES) return true;
+  let lines = 0;
+  for (let at = content.indexOf(0x0a); at >= 0; at = content.indexOf(0x0a, at + 1)) {
+    if (++lines > MAX_LINES) return true;
+  }
+  return false;
+}
 
 /** Git's test: a NUL among the first 8,000 bytes. */
 export function isBinary(content: Buffer): boolean {
