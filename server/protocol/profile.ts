@@ -43,8 +43,47 @@ export const profileSchema = z.object({
   background: z.boolean().optional(),
   isolation: z.literal('worktree').optional(),
   color: lineUpTo(40).optional(),
+  /** The team's MCP servers that it may use, by name. */
+  mcpServers: z.array(lineUpTo(256)).optional(),
+  /** A disabled profile is kept and listed, but never run. */
+  disabled: z.boolean().optional(),
+  /** Binds the profile to an ACP connection, in place of a model, tools and a roster. */
+  external: z.object({ connection: lineUpTo(256), mutatesWorkspace: z.boolean() }).optional(),
 });
 export type Profile = z.infer<typeof profileSchema>;
+
+/** In the order in which a short name is looked up. */
+export const SCOPES = ['workspace', 'global', 'builtin'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export const DEFAULT_PROFILE = 'builtin/coordinator';
+
+/** One word in one letter case, so that it can be typed after `/subagent`. */
+export function toShortName(name: string): string {
+  return name
+    .trim()
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s/]+/g, '-');
+}
+
+export function canonicalIdOf(scope: Scope, name: string): string {
+  return `${scope}/${toShortName(name)}`;
+}
+
+export function scopeOf(id: string): Scope | undefined {
+  return SCOPES.find((scope) => id.startsWith(`${scope}/`));
+}
+
+export function shortNameOf(canonicalId: string): string {
+  return canonicalId.slice(canonicalId.indexOf('/') + 1);
+}
+
+/** The canonical ids that a name or id may stand for, the best first. */
+export function meaningsOf(ref: string): string[] {
+  const scope = scopeOf(ref.toLowerCase());
+  return scope ? [canonicalIdOf(scope, shortNameOf(ref))] : SCOPES.map((each) => canonicalIdOf(each, ref));
+}
 
 /** `run` may write, but in a worktree that is thrown away. */
 export type WorkspaceAccess = 'none' | 'read' | 'run' | 'write';

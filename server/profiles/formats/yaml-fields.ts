@@ -1,0 +1,70 @@
+import { isMap, isScalar, LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { FileFault } from './file-fault';
+
+/** The top-level keys of a file, each with the line that it is on, so that a fault can be placed. */
+export class Fields {
+  readonly values = new Map<string, unknown>();
+  private readonly lines = new Map<string, number>();
+
+  set(key: string, value: unknown, line: number): void {
+    if (this.lines.has(key)) throw new FileFault(`The key "${key}" appears twice. Remove one.`, line);
+    this.values.set(key, value);
+    this.lines.set(key, line);
+  }
+
+  lineOf(key: string): number | undefined {
+    return this.lines.get(key);
+  }
+
+  /** The same fields, with each key that matches a known one in all but case and separators spelled as that one. */
+  spelledAs(known: readonly string[]): Fields {
+    const spellings = new Map(known.map((key) => [fold(key), key]));
+    const fields = new Fields();
+    for (const [key, line] of this.lines)
+      fields.set(spellings.get(fold(key)) ?? key, this.values.get(key), line);
+    return fields;
+  }
+
+  as<Output>(schema: z.ZodType<Output>): Output {
+    const result = schema.safeParse(Object.fromEntries(this.values));
+    if (result.success) return result.data;
+    const [issue] = result.error.issues;
+    const key = String(issue?.path[0]);
+    if (!this.values.has(key)) throw new FileFault(`The key "${key}" is required.`, 1);
+    throw new FileFault(`${issue?.path.join('.')}: ${issue?.message}.`, this.lineOf(key));
+  }
+}
+
+export const fold = (word: string) => word.toLowerCase().replace(/[_-]/g, '');
+
+/** Strict YAML. `firstLine` is the line of the file on which `source` starts. */
+export function parseFields(source: string, firstLine = 1): Fields {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => firstLine + lineCounter.linePos(offset).line - 1;
+  // `Fields` finds repeated keys in linear time, which the library does not.
+  const document = parseDocument(source, {
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
+  const [error] = document.errors;
+  if (error) throw new FileFault(`This is not valid YAML: ${error.message}.`, lineAt(error.pos[0]));
+
+  const fields = new Fields();
+  if (document.contents === null) return fields;
+  if (!isMap(document.contents)) throw new FileFault('Expected lines of the form "key: value".', firstLine);
+  for (const { key, value } of document.contents.items) {
+    const line = lineAt(key?.range[0] ?? 0);
+    if (!isScalar(key)) throw new FileFault('A key must be a plain word.', line);
+    let plain: unknown;
+    try {
+      plain = value?.toJS(document) ?? null;
+    } catch {
+      throw new FileFault('A value that starts with "*" or "&" must be put in quotes.', line);
+    }
+    fields.set(String(key.value), plain, line);
+  }
+  return fields;
+}

@@ -1,0 +1,115 @@
+import type { TeamTables } from '@/server/db/team-db';
+import {
+  DEFAULT_PROFILE,
+  meaningsOf,
+  type RosterEntry,
+  SCOPES,
+  scopeOf,
+  shortNameOf,
+} from '@/server/protocol/profile';
+import { BUILTINS } from './builtins';
+import { type Definition, whyUnavailable } from './definition';
+import { NO_PROJECT, readVersions, type VersionRef, versionKey } from './rows';
+
+const NOT_FOR_THE_COORDINATOR = [DEFAULT_PROFILE, 'builtin/junior-developer'];
+
+/** Past this many ids, reading every row is cheaper than naming them. */
+const IDS_PER_QUERY = 200;
+
+type Wanted = Pick<RosterEntry, 'id' | 'version'>;
+
+/**
+ * The live profiles that one project can see, or a session with no project. It reads what it is asked for
+ * in batches and remembers it, so it is made for one request and then dropped.
+ */
+export class Library {
+  /** The latest version of each stored profile, by its id and by its canonical id. */
+  private readonly latest = new Map<string, VersionRef | undefined>();
+  private readonly versions = new Map<string, Definition>();
+  private hasEveryRow = false;
+  private files?: Map<string, Definition>;
+
+  constructor(
+    private readonly db: TeamTables,
+    private readonly projectId = NO_PROJECT,
+    private readonly readFiles: () => Promise<Definition[]> = async () => [],
+  ) {}
+
+  /** Looks up `agent_…` and canonical ids, in at most two queries. The answers are in the order asked. */
+  async find(wanted: Wanted[]): Promise<(Definition | undefined)[]> {
+    await this.loadRows(wanted.map(({ id }) => id));
+    const stored = wanted.map(({ id, version }) => {
+      const latest = this.latest.get(id);
+      return latest && { ...latest, version: version ?? latest.version };
+    });
+    await this.loadVersions(stored.filter((ref) => ref !== undefined));
+    if (wanted.some(({ id }) => scopeOf(id) === 'workspace')) await this.loadFiles();
+    return wanted.map(({ id, version = 1 }, index) => {
+      const ref = stored[index];
+      if (ref) return this.versions.get(versionKey(ref));
+      if (version !== 1) return undefined;
+      return this.files?.get(id) ?? BUILTINS.find((builtin) => builtin.id === id);
+    });
+  }
+
+  /** The latest version of whatever a person means by an id or a short name. */
+  async resolve(ref: string): Promise<Definition | undefined> {
+    if (ref.startsWith('agent_')) {
+      const [stored] = await this.find([{ id: ref }]);
+      if (stored) return stored;
+    }
+    return (await this.find(meaningsOf(ref).map((id) => ({ id })))).find(Boolean);
+  }
+
+  /** Every profile, by canonical id. One that an admin stored replaces a repository's file of the same name. */
+  async all(): Promise<Definition[]> {
+    await this.loadRows();
+    const files = await this.loadFiles();
+    const stored = [...this.latest.values()].flatMap((ref) => ref?.canonicalId ?? []);
+    const ids = new Set([...BUILTINS.map(({ id }) => id), ...stored, ...files.keys()]);
+    const definitions = await this.find([...ids].sort().map((id) => ({ id })));
+    return definitions.filter((definition) => definition !== undefined);
+  }
+
+  async rosterOf({ id, profile }: Definition): Promise<RosterEntry[]> {
+    if (id !== DEFAULT_PROFILE || profile.roster.length > 0) return profile.roster;
+    return [...byShortName(await this.all())]
+      .filter(([, member]) => !NOT_FOR_THE_COORDINATOR.includes(member.id) && !whyUnavailable(member))
+      .map(([name, member]) => ({ id: member.canonicalId, name }));
+  }
+
+  private async loadRows(ids?: string[]): Promise<void> {
+    const unknown = ids?.filter((id) => !this.latest.has(id) && scopeOf(id) !== 'builtin');
+    if (this.hasEveryRow || unknown?.length === 0) return;
+    const named = unknown && unknown.length <= IDS_PER_QUERY ? unknown : undefined;
+    const rows = await this.db.profile.findMany({
+      where: {
+        projectId: { in: [NO_PROJECT, this.projectId] },
+        archivedAt: null,
+        ...(named && { OR: [{ id: { in: named } }, { canonicalId: { in: named } }] }),
+      },
+      select: { id: true, canonicalId: true, version: true },
+    });
+    this.hasEveryRow = !named;
+    for (const id of named ?? []) this.latest.set(id, undefined);
+    for (const row of rows) this.latest.set(row.id, row).set(row.canonicalId, row);
+  }
+
+  private async loadVersions(refs: VersionRef[]): Promise<void> {
+    const unread = refs.filter((ref) => !this.versions.has(versionKey(ref)));
+    for (const [key, definition] of await readVersions(this.db, unread)) this.versions.set(key, definition);
+  }
+
+  private async loadFiles(): Promise<Map<string, Definition>> {
+    this.files ??= new Map((await this.readFiles()).map((file) => [file.id, file]));
+    return this.files;
+  }
+}
+
+/** What each short name stands for: a workspace profile replaces a global one, which replaces a built-in. */
+export function byShortName(definitions: Definition[]): Map<string, Definition> {
+  const widestFirst = [...SCOPES]
+    .reverse()
+    .flatMap((scope) => definitions.filter(({ canonicalId }) => scopeOf(canonicalId) === scope));
+  return new Map(widestFirst.map((definition) => [shortNameOf(definition.canonicalId), definition]));
+}
