@@ -12,8 +12,17 @@ import { NODE, RUNTIME_FOLDER } from './system-view';
 const SUPERVISOR = `${RUNTIME_FOLDER}/supervisor.mjs`;
 const SCRATCH_FOLDER = `${RUNTIME_FOLDER}/commands`;
 
+/**
+ * Closes the descriptors that the server inherited from whatever started it, which bubblewrap passes on.
+ * Bash then stays as the first process because it reaps orphans, which Node does not.
+ */
+const FIRST_PROCESS = `
+  for link in /proc/1/fd/*; do fd=\${link##*/}; ((fd > 2)) && exec {fd}>&-; done
+  ${NODE} ${SUPERVISOR} ${SCRATCH_FOLDER} ${LIMITS.bashOutputBytes}
+  exit 0`;
+
 /** How long the supervisor gets to kill a command, before the whole sandbox goes instead. */
-const KILL_GRACE_MS = 5000;
+const KILL_GRACE_MS = 3000;
 
 // Commands can tamper with the supervisor, so its reports are checked like any other input.
 const reportSchema = z.union([
@@ -45,8 +54,7 @@ export class Supervised {
         args: [...workspace.args, '--tmpfs', SCRATCH_FOLDER],
         files: { ...workspace.files, [SUPERVISOR]: supervisor },
       },
-      // Bash stays as the first process because it reaps orphans, which Node does not.
-      ['bash', '-c', `${NODE} ${SUPERVISOR} ${SCRATCH_FOLDER} ${LIMITS.bashOutputBytes}; exit 0`],
+      ['bash', '-c', FIRST_PROCESS],
     );
     this.child = child;
     this.kill = kill;

@@ -12,7 +12,7 @@ const calls = Object.fromEntries(
   callNames.map((/** @type {string} */ name) => [name, Reflect.get(remote, name)]),
 );
 
-const base = new InMemoryFs();
+const base = new InMemoryFs({}, { maxTotalBytes: 16 * outputBytes });
 base.mkdirSync('/tmp');
 
 const bash = new Bash({
@@ -29,9 +29,8 @@ const bash = new Bash({
   env: { HOME: '/tmp', USER: 'agent' },
   executionLimits: {
     maxExecutionTimeMs: longestMs,
-    // As in a real shell, it is the time-out that ends a long loop.
+    // The time-out ends a long script. The limit on one loop's rounds stays, since it is what ends `yes`.
     maxCommandCount: Number.MAX_SAFE_INTEGER,
-    maxLoopIterations: Number.MAX_SAFE_INTEGER,
     maxWorkUnits: Number.MAX_SAFE_INTEGER,
     // Output is held whole until the command ends. It may pass the limit, so that its start can be kept.
     maxOutputSize: 4 * outputBytes,

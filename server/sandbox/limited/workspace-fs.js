@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { unsafeBytesFromLatin1 } from 'just-bash';
 
 /** @typedef {import('just-bash').IFileSystem} FileSystem */
 /** @typedef {Parameters<FileSystem['readFile']>[1]} EncodingOptions */
@@ -24,6 +25,7 @@ export function workspaceFs(calls, mountPoint) {
   /** @type {FileSystem} */
   const fs = {
     readFileBuffer: (path) => calls.read(full(path)),
+    readFileBytes: async (path) => unsafeBytesFromLatin1(await fs.readFile(path, 'latin1')),
     readFile: async (path, options) =>
       Buffer.from(await calls.read(full(path))).toString(encodingOf(options)),
     writeFile: (path, content, options) => calls.write(full(path), bytesOf(content, options)),
