@@ -19,8 +19,10 @@ export async function confirmEntry(
   clock: number,
 ): Promise<boolean> {
   if (isUntouched(entry, stats)) return true;
-  if (canonicalMode(stats.mode) !== entry.mode) return false;
-  if (entry.fingerprint && entry.fingerprint.size !== stats.size >>> 0) return false;
+  const knownSize = entry.fingerprint?.size ?? stats.size >>> 0;
+  // Left in the index, an old size would make native git report a change without reading the file.
+  entry.fingerprint = undefined;
+  if (canonicalMode(stats.mode) !== entry.mode || knownSize !== stats.size >>> 0) return false;
   const target = stats.isSymbolicLink() ? folder.readLink(name) : undefined;
   const oid = target ? hashObject('blob', target) : await folder.read(name, hashFile);
   if (oid !== entry.oid) return false;

@@ -27,8 +27,8 @@ export interface FileChange extends TreeChange {
 
 export interface ScanResult {
   changes: FileChange[];
-  /** Whether the folder holds anything besides tracked files: ignored ones, say, or empty folders. */
-  hasStrays: boolean;
+  /** Whether a tracked file had to be read, which leaves its entry with another fingerprint. */
+  isIndexStale: boolean;
 }
 
 /** How the files under `root` differ from the index. Their new contents are stored as blobs. */
@@ -47,7 +47,7 @@ class Scan {
   private readonly changes: FileChange[] = [];
   private readonly seen = new Set<IndexEntry>();
   private readonly folders: Set<string>;
-  private hasStrays = false;
+  private isIndexStale = false;
   private batch = { blobs: [] as Buffer[], bytes: 0 };
 
   constructor(
@@ -68,8 +68,7 @@ class Scan {
         path = prefix + name;
         const entry = this.index.get(path);
         const stats = folder.stat(name);
-        if (!stats || path === '.git') continue;
-        this.hasStrays ||= !(stats.isDirectory() ? this.folders.has(path) : entry);
+        if (!stats) continue;
         if (entry && isUntouched(entry, stats)) {
           this.seen.add(entry);
         } else if (stats.isDirectory()) {
@@ -88,6 +87,7 @@ class Scan {
 
   private async visitFile(folder: Folder, name: string, path: string, stats: Stats, rules: PathRules) {
     const before = this.index.get(path);
+    if (before) this.isIndexStale = true;
     if (before && (await confirmEntry(folder, name, stats, before, this.clock))) {
       this.seen.add(before);
       return;
@@ -125,7 +125,7 @@ class Scan {
     for (const [path, before] of this.index) {
       if (!this.seen.has(before) && before.mode !== '160000') this.changes.push({ path, before });
     }
-    return { changes: this.changes, hasStrays: this.hasStrays };
+    return { changes: this.changes, isIndexStale: this.isIndexStale };
   }
 }
 
