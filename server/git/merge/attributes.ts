@@ -1,14 +1,13 @@
-import picomatch from 'picomatch';
 import { foldersAbove, joinPath, nameOf } from '@/server/git/diff/paths';
 import type { ObjectStore } from '@/server/git/repository/objects';
+import { matchesGlob } from './glob';
 import type { TreeReader } from './tree-reader';
 
 /** Git's built-in ways to merge a file. A driver of another name needs configuration, and merges as text. */
 export type MergeDriver = 'text' | 'binary' | 'union';
 
-const RULE = /^\s*(?:"((?:[^"\\]|\\.)*)"|([^\s#]\S*))\s+(.*)$/gm;
+const RULE = /^(?:"((?:[^"\\]|\\.)*)"|([^\s#]\S*))\s+(.*)$/gm;
 const MACRO = '[attr]';
-const GIT_GLOB = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true, windows: false };
 
 interface Rule {
   pattern: string;
@@ -58,8 +57,7 @@ function driverNamed(setting: string): MergeDriver | undefined {
   return /^!?merge(=|$)/.test(setting) ? 'text' : undefined;
 }
 
+/** A pattern with no slash matches a file name in any folder. */
 function matches(pattern: string, path: string): boolean {
-  // These characters group and alternate for picomatch, and mean nothing to git.
-  const glob = pattern.replace(/^\//, '').replace(/(?<!\\)[()|]/g, '\\$&');
-  return glob !== '' && picomatch.isMatch(pattern.includes('/') ? path : nameOf(path), glob, GIT_GLOB);
+  return matchesGlob(pattern.replace(/^\//, ''), pattern.includes('/') ? path : nameOf(path));
 }

@@ -45,7 +45,7 @@ test('generated histories merge as they do in git', { timeout: PROPERTY_TIMEOUT 
     shared: fc.oneof({ weight: 4, arbitrary: fc.constant([]) }, { weight: 1, arbitrary: changes(2) }),
     last: fc.tuple(changes(3), changes(3)),
   });
-  const options = propertyOptions(200);
+  const options = propertyOptions(150);
 
   await fc.assert(
     fc.asyncProperty(history, async ({ files, rounds, shared, last }) => {

@@ -1,4 +1,3 @@
-import { isBinary, splitLines } from '@/server/git/diff/lines/text';
 import { typeOf } from '@/server/git/diff/versions';
 import type { ObjectStore, Oid } from '@/server/git/repository/objects';
 import type { Labels } from './conflict';
@@ -37,8 +36,7 @@ export async function pathsWithConflictMarkers(
     const file = await reader.file(path);
     if (!file || typeOf(file) !== 'file') continue;
     const content = await objects.readBlob(file.oid);
-    if (isBinary(content)) continue;
-    if (splitLines(content).some((line) => line.includes(open) || line.includes(close))) marked.push(path);
+    if ([open, close].some((marker) => content.includes(marker, 0, 'latin1'))) marked.push(path);
   }
   return marked;
 }
