@@ -94,7 +94,7 @@ test.runIf(process.platform === 'linux')(
 );
 
 test.each(['..', '../x', '.git', '.Git', 'x'.repeat(300)])(
-  'a tree with the name %.9s changes nothing',
+  'unsafe name %# in a tree changes nothing',
   async (name) => {
     const { repository, worktree, from } = await twoCommits();
     const entry = Buffer.concat([Buffer.from(`40000 ${name}\0`), Buffer.from(from, 'hex')]);

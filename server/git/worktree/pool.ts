@@ -86,29 +86,29 @@ export class WorktreePool {
 
   /**
    * Wipes the owner's worktree and returns it to the pool; its branch stays. End the owner's commands first.
-   * A worktree on a branch is kept if it holds uncommitted work, unless the caller gives that work up.
+   * A worktree on a branch is kept if it holds uncommitted work, unless `discardChanges` vouches that
+   * nothing in it is needed, which also spares a scan.
    */
   release(owner: string, { discardChanges = false } = {}): Promise<void> {
     return this.inTurn(owner, async () => {
       const unfinished = await this.slotIn('preparing', owner);
       if (unfinished) return this.discard(unfinished, this.ticket('preparing', owner));
       const slot = await this.slotIn('owned', owner);
-      if (!slot) return this.finishRelease(owner);
-      const isDisposable = discardChanges || (await slot.readState()).branch === null;
-      const isSpotless = !isDisposable && (await checkWorkIsKept(slot)).isSpotless;
-      await renameDurably(this.ticket('owned', owner), this.ticket('releasing', owner));
-      await this.finishRelease(owner, isSpotless);
+      if (slot) {
+        if (!discardChanges) await assertWorkIsKept(slot);
+        await renameDurably(this.ticket('owned', owner), this.ticket('releasing', owner));
+      }
+      await this.finishRelease(owner);
     });
   }
 
-  private async finishRelease(owner: string, isSpotless = false): Promise<void> {
+  private async finishRelease(owner: string): Promise<void> {
     const slot = await this.slotIn('releasing', owner);
     if (!slot) return;
     const ticket = this.ticket('releasing', owner);
-    const commit = (await slot.readState()).bases.at(-1);
-    if (!commit || (await this.ticketsIn('free')).length >= MAX_FREE_WORKTREES)
-      return this.discard(slot, ticket);
-    await (isSpotless ? slot.writeHead(null, commit) : slot.reset(commit, null));
+    const isWanted = (await this.ticketsIn('free')).length < MAX_FREE_WORKTREES;
+    if (!isWanted || !slot.exists()) return this.discard(slot, ticket);
+    await slot.vacate();
     await renameDurably(ticket, this.ticket('free', slot.id));
   }
 
@@ -175,10 +175,9 @@ export class WorktreePool {
   }
 }
 
-async function checkWorkIsKept(slot: Slot): Promise<{ isSpotless: boolean }> {
-  const { state, tree, changes, hasStrays } = await takeSnapshot(slot);
-  if (tree !== (await slot.repository.objects.readCommit(await readHead(slot, state))).tree) {
-    throw new Refusal('conflict', `The worktree on ${state.branch} has uncommitted work, and was kept.`);
-  }
-  return { isSpotless: changes.length === 0 && !hasStrays };
+async function assertWorkIsKept(slot: Slot): Promise<void> {
+  if ((await slot.readState()).branch === null) return;
+  const { state, tree } = await takeSnapshot(slot);
+  if (tree === (await slot.repository.objects.readCommit(await readHead(slot, state))).tree) return;
+  throw new Refusal('conflict', `The worktree on ${state.branch} has uncommitted work, and was kept.`);
 }

@@ -37,6 +37,23 @@ export async function scrub(root: string, index: Index, clock: number): Promise<
   return Array.from(index).flatMap(([path, after]) => (kept.has(after) ? [] : [{ path, after }]));
 }
 
+/** Removes untracked and ignored files. It goes by names alone, so it is several times quicker than `scrub`. */
+export function removeUntracked(root: string, index: Index): Promise<void> {
+  const folders = trackedFolders(index);
+
+  async function visit(folder: Folder, prefix: string): Promise<void> {
+    await pace();
+    folder.restorePermissions();
+    for (const name of folder.names()) {
+      const path = prefix + name;
+      if (folders.has(path)) await folder.enter(name, (child) => visit(child, `${path}/`));
+      else if (!index.has(path) && path !== '.git') await folder.remove(name);
+    }
+  }
+
+  return Folder.open(root, (folder) => visit(folder, ''));
+}
+
 /** Whether a file has the permissions that a checkout would give it, and no second name. */
 function isPlain({ mode, nlink }: { mode: number; nlink: number }): boolean {
   return nlink === 1 && [0o100644, 0o100755, 0o120777].includes(mode);

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
@@ -12,7 +12,7 @@ import { assertCheckoutable, checkOut } from './checkout';
 import { Folder } from './folder';
 import { formatIndex, type Index, indexChecksum, parseIndex } from './git-index';
 import { type ScanResult, scanChanges } from './scan';
-import { fingerprintFiles, scrub } from './scrub';
+import { fingerprintFiles, removeUntracked, scrub } from './scrub';
 
 const slotState = z.object({
   /** Null when HEAD is detached. */
@@ -104,6 +104,19 @@ export class Slot {
     await this.link();
     await fingerprintFiles(this.path, index, missing, this.readClock());
     await this.save({ branch, bases: [commit], tree, checksum: state.checksum }, index);
+  }
+
+  /** False once `destroy` has begun, or if someone removed the files. */
+  exists(): boolean {
+    return existsSync(join(this.gitFolder, 'gitdir')) && existsSync(this.path);
+  }
+
+  /** Leaves the branch and removes all that is not tracked. Edits to tracked files go at the next `reset`. */
+  async vacate(): Promise<void> {
+    const state = await this.readState();
+    await removeUntracked(this.path, await this.readIndex(state));
+    const commit = state.bases.at(-1);
+    if (commit) await this.writeHead(null, commit);
   }
 
   writeHead(branch: string | null, commit: Oid): Promise<void> {

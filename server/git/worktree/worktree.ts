@@ -69,12 +69,12 @@ export async function readHead(slot: Slot, { branch, bases }: SlotState): Promis
 export async function takeSnapshot(slot: Slot) {
   const state = await finishMove(slot, await slot.readState());
   const index = await slot.readIndex(state);
-  const { changes, hasStrays } = await slot.scan(index);
+  const { changes, isIndexStale } = await slot.scan(index);
   return {
     state,
     index,
     changes,
-    hasStrays,
+    isIndexStale,
     tree: await editTree(slot.repository.objects, state.tree, changes),
   };
 }
@@ -82,7 +82,7 @@ export async function takeSnapshot(slot: Slot) {
 async function commit(slot: Slot, request: CommitRequest): Promise<CommitResult> {
   const { repository } = slot;
   const { message, author, committer = author, mergeParent } = request;
-  const { state, index, changes, tree } = await takeSnapshot(slot);
+  const { state, index, changes, isIndexStale, tree } = await takeSnapshot(slot);
   const head = await readHead(slot, state);
   const last = await repository.objects.readCommit(head);
   const merges = mergeParent !== undefined && mergeParent !== head && !last.parents.includes(mergeParent);
@@ -94,7 +94,7 @@ async function commit(slot: Slot, request: CommitRequest): Promise<CommitResult>
   const next = created
     ? await repository.objects.writeCommit({ tree, parents, author, committer, message })
     : head;
-  if (created || tree !== state.tree || !state.bases.includes(head)) {
+  if (created || isIndexStale || tree !== state.tree || !state.bases.includes(head)) {
     applyToIndex(index, changes);
     await slot.save({ ...state, tree, bases: [head, next] }, index);
   }
@@ -142,7 +142,7 @@ async function finishMove(slot: Slot, state: SlotState): Promise<SlotState> {
   const index = await slot.readIndex(state);
   applyToIndex(index, await treeChanges(objects, state.tree, to));
   const head = await readHead(slot, state);
-  // The files build on the branch's tip if the move led to its tree, or away from it.
-  const followed = [from, to].includes((await objects.readCommit(head)).tree);
+  // The files build on the branch's tip if they held its tree before the move, or do now.
+  const followed = [state.tree, to].includes((await objects.readCommit(head)).tree);
   return slot.save({ ...state, moving: undefined, tree: to, bases: followed ? [head] : state.bases }, index);
 }
