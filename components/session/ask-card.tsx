@@ -1,0 +1,138 @@
+'use client';
+
+import { MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Button } from '@/components/ui/button';
+import { cn } from '@/components/ui/cn';
+import { Form } from '@/components/ui/form';
+import { Input } from '@/components/ui/input';
+import type { Answer } from '@/server/protocol/commands';
+import type { Ask } from '@/server/protocol/events';
+import { CallInput } from './call-input';
+import { Markdown } from './markdown';
+
+interface Props {
+  ask: Ask;
+  /** Who asks, such as a link to the thread. */
+  asker: ReactNode;
+  /** At the end of the heading, such as the session or the time. */
+  aside?: ReactNode;
+  /** Left out for whoever may not answer. */
+  onAnswer?(answer: Answer): void;
+  /** An answer is on its way. */
+  isBusy?: boolean;
+  className?: string;
+}
+
+/** An approval or a question that waits for a person. It fetches nothing, and needs no context. */
+export function AskCard({ ask, asker, aside, onAnswer, isBusy, className }: Props) {
+  const isApproval = ask.kind === 'approval';
+  const Icon = isApproval ? ShieldQuestion : MessageCircleQuestion;
+  return (
+    <fieldset
+      aria-label={isApproval ? `Approval for ${ask.tool}` : 'Question'}
+      disabled={isBusy}
+      className={cn('min-w-0 overflow-hidden rounded-lg border border-warning/35 bg-card', className)}
+    >
+      <div className="flex items-start gap-2 bg-warning-soft px-3 py-2">
+        <Icon className="mt-0.5 text-warning" />
+        <p className="wrap-anywhere min-w-0 flex-1">
+          <span className="font-medium">{asker}</span> {isApproval ? 'wants to use ' : 'has a question'}
+          {isApproval && <span className="font-medium">{ask.tool}</span>}
+        </p>
+        {aside && <div className="shrink-0 text-muted-foreground text-xs leading-5">{aside}</div>}
+      </div>
+      {isApproval ? (
+        <CallInput tool={ask.tool} json={ask.arguments} />
+      ) : (
+        <Markdown text={ask.question} className="px-3 py-2.5" />
+      )}
+      <div className="border-t px-3 py-2">
+        {!onAnswer && <p className="text-muted-foreground">Waiting for a member of the team to answer.</p>}
+        {onAnswer &&
+          (isApproval ? (
+            <Approval tool={ask.tool} onAnswer={onAnswer} />
+          ) : (
+            <Question options={ask.options} onAnswer={onAnswer} />
+          ))}
+      </div>
+    </fieldset>
+  );
+}
+
+function Approval({ tool, onAnswer }: { tool: string; onAnswer(answer: Answer): void }) {
+  const [isDenying, setIsDenying] = useState(false);
+  if (isDenying) {
+    return (
+      <Form
+        className="flex-row gap-2"
+        onSubmit={(text) => onAnswer({ kind: 'deny', reason: text('reason').trim() || undefined })}
+      >
+        <Input
+          name="reason"
+          aria-label="Reason"
+          placeholder="Tell the agent why (optional)"
+          maxLength={10_000}
+          autoComplete="off"
+          autoFocus
+          className="h-7"
+        />
+        <Button type="submit" size="sm" variant="danger">
+          Deny
+        </Button>
+        <Button size="sm" variant="ghost" onClick={() => setIsDenying(false)}>
+          Back
+        </Button>
+      </Form>
+    );
+  }
+  return (
+    <div className="flex flex-wrap gap-2">
+      <Button size="sm" variant="primary" onClick={() => onAnswer({ kind: 'allow', scope: 'once' })}>
+        Allow once
+      </Button>
+      <Button
+        size="sm"
+        title={`No thread of this session will ask about ${tool} again`}
+        onClick={() => onAnswer({ kind: 'allow', scope: 'session' })}
+      >
+        Allow for the session
+      </Button>
+      <Button size="sm" variant="ghost" onClick={() => setIsDenying(true)}>
+        Deny…
+      </Button>
+    </div>
+  );
+}
+
+function Question({ options, onAnswer }: { options: string[]; onAnswer(answer: Answer): void }) {
+  return (
+    <Form className="gap-2" onSubmit={(text) => onAnswer({ kind: 'reply', text: text('reply') })}>
+      {options.length > 0 && (
+        <div className="flex flex-wrap gap-2">
+          {[...new Set(options)].map((text) => (
+            <Button
+              key={text}
+              className="wrap-anywhere h-auto min-h-7 shrink whitespace-normal py-1 text-left"
+              onClick={() => onAnswer({ kind: 'reply', text })}
+            >
+              {text}
+            </Button>
+          ))}
+        </div>
+      )}
+      <div className="flex gap-2">
+        <Input
+          name="reply"
+          aria-label="Your answer"
+          placeholder={options.length > 0 ? 'Or write your own answer' : 'Your answer'}
+          required
+          autoComplete="off"
+        />
+        <Button type="submit" variant="primary">
+          Answer
+        </Button>
+      </div>
+    </Form>
+  );
+}
