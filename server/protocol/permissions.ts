@@ -32,3 +32,8 @@ const PERMISSIONS: Record<Role, readonly Permission[]> = {
 export function can(role: Role, permission: Permission): boolean {
   return PERMISSIONS[role].includes(permission);
 }
+
+/** Whether `role` has every right that `other` has. Nobody grants, or takes away, a role above their own. */
+export function covers(role: Role, other: Role): boolean {
+  return PERMISSIONS[other].every((permission) => can(role, permission));
+}

@@ -1,6 +1,6 @@
 import type { TeamDb } from '@/server/db/team-db';
 import type { Actor } from '@/server/protocol/actor';
-import { can, type Permission, type Role } from '@/server/protocol/permissions';
+import { can, covers, type Permission, type Role } from '@/server/protocol/permissions';
 import { Refusal } from '@/server/protocol/refusal';
 
 /** A person or API key at work in one team. It is a handler's only way to data. */
@@ -15,6 +15,13 @@ export interface Access {
 
 export function requirePermission({ role }: Access, permission: Permission): void {
   if (!can(role, permission)) throw new Refusal('forbidden', `Your role (${role}) does not allow this.`);
+}
+
+/** For granting a role, and for changing whoever holds it. */
+export function requireCovering({ role }: Access, other: Role): void {
+  if (!covers(role, other)) {
+    throw new Refusal('forbidden', `Your role (${role}) cannot give or take away the role ${other}.`);
+  }
 }
 
 export function requireOperator({ isOperator }: Pick<Access, 'isOperator'>, action: string): void {

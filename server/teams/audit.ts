@@ -18,3 +18,30 @@ export async function audit(
     },
   });
 }
+
+export interface AuditPage {
+  /** Newest first. */
+  entries: {
+    position: number;
+    actorId: string;
+    actorName: string;
+    action: string;
+    detail: Record<string, unknown>;
+    createdAt: Date;
+  }[];
+  nextCursor: number | null;
+}
+
+export async function readAuditLog(
+  db: TeamTables,
+  { cursor, limit }: { cursor?: number | null; limit: number },
+): Promise<AuditPage> {
+  const rows = await db.auditEntry.findMany({
+    where: { position: { lt: cursor ?? undefined } },
+    omit: { teamId: true },
+    orderBy: { position: 'desc' },
+    take: limit + 1,
+  });
+  const entries = rows.slice(0, limit).map((row) => ({ ...row, detail: JSON.parse(row.detail) }));
+  return { entries, nextCursor: rows.length > limit ? (entries.at(-1)?.position ?? null) : null };
+}

@@ -205,10 +205,18 @@ CREATE TABLE "User" (
     "passwordHash" TEXT,
     "oidcSubject" TEXT,
     "isOperator" BOOLEAN NOT NULL DEFAULT false,
-    "signInEpoch" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "User_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SignIn" (
+    "id" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "SignIn_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -226,6 +234,7 @@ CREATE TABLE "Team" (
     "name" TEXT NOT NULL,
     "linksEnabled" BOOLEAN NOT NULL DEFAULT true,
     "monthlyBudget" TEXT,
+    "modelStamp" TEXT,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Team_pkey" PRIMARY KEY ("id")
@@ -246,10 +255,11 @@ CREATE TABLE "Invitation" (
     "id" TEXT NOT NULL,
     "teamId" TEXT NOT NULL,
     "role" TEXT NOT NULL,
+    "creatorId" TEXT NOT NULL,
     "tokenHash" TEXT NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expiresAt" TIMESTAMP(3) NOT NULL,
-    "usedAt" TIMESTAMP(3),
+    "usedById" TEXT,
 
     CONSTRAINT "Invitation_pkey" PRIMARY KEY ("id")
 );
@@ -261,6 +271,7 @@ CREATE TABLE "ApiKey" (
     "name" TEXT NOT NULL,
     "role" TEXT NOT NULL,
     "isOperator" BOOLEAN NOT NULL DEFAULT false,
+    "creatorId" TEXT NOT NULL,
     "keyHash" TEXT NOT NULL,
     "hint" TEXT NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -287,6 +298,7 @@ CREATE TABLE "ShareLink" (
     "id" TEXT NOT NULL,
     "teamId" TEXT NOT NULL,
     "sessionId" TEXT NOT NULL,
+    "creatorId" TEXT NOT NULL,
     "tokenHash" TEXT NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expiresAt" TIMESTAMP(3) NOT NULL,
@@ -350,6 +362,9 @@ CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 CREATE UNIQUE INDEX "User_oidcSubject_key" ON "User"("oidcSubject");
 
 -- CreateIndex
+CREATE INDEX "SignIn_userId_idx" ON "SignIn"("userId");
+
+-- CreateIndex
 CREATE INDEX "Membership_userId_idx" ON "Membership"("userId");
 
 -- CreateIndex
@@ -411,6 +426,9 @@ ALTER TABLE "Artifact" ADD CONSTRAINT "Artifact_sessionId_fkey" FOREIGN KEY ("se
 
 -- AddForeignKey
 ALTER TABLE "ChangeRequest" ADD CONSTRAINT "ChangeRequest_sessionId_fkey" FOREIGN KEY ("sessionId") REFERENCES "Session"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SignIn" ADD CONSTRAINT "SignIn_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "PasswordReset" ADD CONSTRAINT "PasswordReset_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;

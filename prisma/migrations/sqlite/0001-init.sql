@@ -195,8 +195,15 @@ CREATE TABLE "User" (
     "passwordHash" TEXT,
     "oidcSubject" TEXT,
     "isOperator" BOOLEAN NOT NULL DEFAULT false,
-    "signInEpoch" INTEGER NOT NULL DEFAULT 0,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "SignIn" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "userId" TEXT NOT NULL,
+    "expiresAt" DATETIME NOT NULL,
+    CONSTRAINT "SignIn_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -213,6 +220,7 @@ CREATE TABLE "Team" (
     "name" TEXT NOT NULL,
     "linksEnabled" BOOLEAN NOT NULL DEFAULT true,
     "monthlyBudget" TEXT,
+    "modelStamp" TEXT,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
@@ -233,10 +241,11 @@ CREATE TABLE "Invitation" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "teamId" TEXT NOT NULL,
     "role" TEXT NOT NULL,
+    "creatorId" TEXT NOT NULL,
     "tokenHash" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expiresAt" DATETIME NOT NULL,
-    "usedAt" DATETIME,
+    "usedById" TEXT,
     CONSTRAINT "Invitation_teamId_fkey" FOREIGN KEY ("teamId") REFERENCES "Team" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 
@@ -247,6 +256,7 @@ CREATE TABLE "ApiKey" (
     "name" TEXT NOT NULL,
     "role" TEXT NOT NULL,
     "isOperator" BOOLEAN NOT NULL DEFAULT false,
+    "creatorId" TEXT NOT NULL,
     "keyHash" TEXT NOT NULL,
     "hint" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -271,6 +281,7 @@ CREATE TABLE "ShareLink" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "teamId" TEXT NOT NULL,
     "sessionId" TEXT NOT NULL,
+    "creatorId" TEXT NOT NULL,
     "tokenHash" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expiresAt" DATETIME NOT NULL,
@@ -331,6 +342,9 @@ CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "User_oidcSubject_key" ON "User"("oidcSubject");
+
+-- CreateIndex
+CREATE INDEX "SignIn_userId_idx" ON "SignIn"("userId");
 
 -- CreateIndex
 CREATE INDEX "Membership_userId_idx" ON "Membership"("userId");

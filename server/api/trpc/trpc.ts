@@ -1,15 +1,13 @@
 import { initTRPC, type TRPC_ERROR_CODE_KEY, TRPCError } from '@trpc/server';
 import { ZodError, z } from 'zod';
+import { tokenSchema } from '@/server/protocol/accounts';
 import type { Permission } from '@/server/protocol/permissions';
 import { Refusal, type RefusalCode } from '@/server/protocol/refusal';
-import type { Services } from '@/server/services';
-import { type Access, requirePermission } from '@/server/teams/access';
-
-export interface Context {
-  services: Services;
-  /** The signed-in person in the team that the request names. Rejects with a `Refusal` for anyone else. */
-  access(): Promise<Access>;
-}
+import { requirePermission } from '@/server/teams/access';
+import { openShareLink } from '@/server/teams/share-links';
+import { requirePerson } from '@/server/teams/sign-ins';
+import { FAULT_MESSAGE } from '../respond';
+import type { Context } from './context';
 
 /** Every procedure says who may call it, and a test holds each to its word. */
 export interface Meta {
@@ -26,6 +24,10 @@ const CODES: Record<RefusalCode, TRPC_ERROR_CODE_KEY> = {
   limit: 'TOO_MANY_REQUESTS',
 };
 
+export function toTrpcError({ code, message }: Refusal): TRPCError {
+  return new TRPCError({ code: CODES[code], message });
+}
+
 const t = initTRPC.context<Context>().meta<Meta>().create({ isDev: false });
 
 export const { router, createCallerFactory } = t;
@@ -34,12 +36,12 @@ const baseProcedure = t.procedure.use(async ({ ctx, path, next }) => {
   const result = await next();
   if (result.ok) return result;
   const { cause, code } = result.error;
-  if (cause instanceof Refusal) throw new TRPCError({ code: CODES[cause.code], message: cause.message });
+  if (cause instanceof Refusal) throw toTrpcError(cause);
   if (cause instanceof ZodError)
     throw new TRPCError({ code: 'BAD_REQUEST', message: z.prettifyError(cause) });
   if (code !== 'INTERNAL_SERVER_ERROR') return result;
   ctx.services.logger.error({ err: cause, path }, 'A tRPC call failed');
-  throw new TRPCError({ code, message: "Something went wrong. The server's log has the details." });
+  throw new TRPCError({ code, message: FAULT_MESSAGE });
 });
 
 /** For a member of the team whose role has the permission. `ctx.access` is bound to that team. */
@@ -50,3 +52,19 @@ export function teamProcedure(permission: Permission) {
     return next({ ctx: { access } });
   });
 }
+
+/** For anyone at all. */
+export const publicProcedure = baseProcedure.meta({ needs: 'nothing' });
+
+/** For a signed-in person, whatever their teams. */
+export const personProcedure = baseProcedure
+  .meta({ needs: 'sign_in' })
+  .use(async ({ ctx, next }) => next({ ctx: { person: requirePerson(await ctx.person()) } }));
+
+/** For whoever holds a live shared link. `ctx.link` names the one session that they may read. */
+export const linkProcedure = baseProcedure
+  .meta({ needs: 'shared_link' })
+  .input(z.object({ token: tokenSchema }))
+  .use(async ({ ctx, input, next }) =>
+    next({ ctx: { link: await openShareLink(ctx.services, input.token) } }),
+  );

@@ -1,0 +1,53 @@
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { Refusal } from '@/server/protocol/refusal';
+import type { Services } from '@/server/services';
+import { findShareLink } from '@/server/teams/share-links';
+import { createThrottles } from '@/server/teams/throttle';
+import { AUTH_PATH, createAuthHandler } from './auth/handler';
+import { sendDeadLinkPage } from './dead-link';
+import { sendFailure, sendJson } from './respond';
+import { createTrpcHandler, TRPC_PATH } from './trpc/handler';
+import { startWeb, type WebMode } from './web';
+
+const REST_PATH = /^\/(v1|api\/v1\/cloud)(\/|$)/;
+const SHARE_PATH = /^\/share\/([^/]+)/;
+
+/** Serves every interface on the one server. Once ready, it replaces whatever answered requests meanwhile. */
+export async function attachHttp(
+  server: Server,
+  services: Services,
+  options: { web: WebMode },
+): Promise<{ close(): Promise<void> }> {
+  const throttles = createThrottles();
+  const auth = createAuthHandler(services, throttles);
+  const trpc = createTrpcHandler(services, throttles);
+  const web = await startWeb(server, options.web);
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    const url = request.url?.startsWith('/') && URL.parse(services.publicUrl + request.url);
+    if (!url) throw new Refusal('invalid', 'The address of the request must be a path.');
+    const { pathname } = url;
+    if (pathname.startsWith(TRPC_PATH)) return trpc(request, response, url);
+    if (pathname.startsWith(AUTH_PATH)) return auth(request, response, url);
+    if (pathname === '/healthz') return sendJson(response, 200, { status: 'ok' });
+    const token = SHARE_PATH.exec(pathname)?.[1];
+    if (token) {
+      response.setHeader('x-robots-tag', 'noindex');
+      if (!(await findShareLink(services, token))) return sendDeadLinkPage(response);
+    }
+    return web.handle(request, response, url);
+  }
+
+  server.removeAllListeners('request').on('request', (request, response) => {
+    response.setHeader('x-content-type-options', 'nosniff');
+    // Links carry their secret in the path.
+    response.setHeader('referrer-policy', 'no-referrer');
+    route(request, response).catch((error: unknown) => sendFailure(services.logger, response, error));
+  });
+
+  return {
+    async close() {
+      await web.close();
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import { createHash, createHmac, randomBytes } from 'node:crypto';
+import type { Vault } from './vault';
+
+const DAY_MS = 86_400_000;
+
+export function newToken(): string {
+  return randomBytes(32).toString('base64url');
+}
+
+/** Only this is stored, so a copy of the database opens nothing. */
+export function hashToken(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+/** The same in every process and after a restart, and known to nobody who lacks the data folder's key. */
+export function keyedHash({ cookieSecret }: Vault, text: string): string {
+  return createHmac('sha256', cookieSecret).update(text).digest('base64url');
+}
+
+export function inDays(days: number): Date {
+  return new Date(Date.now() + days * DAY_MS);
+}
+
+/** A filter on `expiresAt`. */
+export function unexpired() {
+  return { expiresAt: { gt: new Date() } };
+}
