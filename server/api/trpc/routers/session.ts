@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { readSnapshot } from '@/server/db/log/reading';
 import { budgetSchema } from '@/server/protocol/budget';
+import type { Ask } from '@/server/protocol/events';
 import { lineUpTo } from '@/server/protocol/limits';
 import { archiveSession, deleteSession, updateSession } from '@/server/sessions/manage-session';
 import { getSession } from '@/server/sessions/records';
@@ -16,6 +17,11 @@ export const sessionRouter = router({
     .query(async ({ ctx: { access, services }, input }) => ({
       session: await getSession(access.db, input.sessionId),
       snapshot: await readSnapshot(access.db, input.sessionId),
+      // Read after the snapshot, so that every ask in it is here or is closed by a later event.
+      asks: (await access.db.ask.findMany({ where: input })).map(({ id, body }) => ({
+        callId: id,
+        ask: JSON.parse(body) as Ask,
+      })),
       shell: services.sandboxes.shell,
     })),
 
