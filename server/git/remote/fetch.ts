@@ -40,7 +40,9 @@ export function openSource(source: Source, options: TransferOptions): Promise<Op
 
 /** Brings in the history of all the source's branches, and checks that each tip arrived. */
 export async function download(source: OpenSource, gitFolder: string, objects: ObjectDatabase, haves: Oid[]) {
-  const wants = await objects.lacking([...new Set(source.branches.values())]);
+  // Only a ref proves that a commit's history is whole: a transfer that was cut short can leave a bare tip.
+  const whole = new Set(haves);
+  const wants = [...new Set(source.branches.values())].filter((tip) => !whole.has(tip));
   if (wants.length > 0) await source.transfer(gitFolder, wants, haves);
   for (const tip of wants) await objects.readAs('tree', (await objects.readCommit(tip)).tree);
 }

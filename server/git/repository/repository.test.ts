@@ -100,6 +100,16 @@ describe('objects', () => {
     },
   );
 
+  test('a small tree that stands for a billion files is refused', async () => {
+    const { objects } = (await repositoryWithCommits(0)).repository;
+    let entry = { mode: '100644', oid: await objects.writeBlob(Buffer.from('x')) };
+    for (let depth = 0; depth < 3; depth++) {
+      const entries = Array.from({ length: 1000 }, (_, n) => ({ ...entry, name: `${n}` }));
+      entry = { mode: '040000', oid: await objects.writeTree(entries) };
+    }
+    await expect(treeChanges(objects, EMPTY_TREE, entry.oid)).rejects.toMatchObject({ code: 'too_large' });
+  });
+
   test('the changes between two trees lead from one to the other', async () => {
     const checkout = nativeCheckout({ a: '1', 'b/c': '2', 'same/d': '3' });
     commitFiles(checkout, { a: null, 'a/x': '1', b: null, 'same/e': '4' });

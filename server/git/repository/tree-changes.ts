@@ -1,4 +1,9 @@
+import { Refusal } from '@/server/protocol/refusal';
 import { EMPTY_TREE, type ObjectStore, type Oid, type TreeEntry } from './objects';
+import { pace } from './pace';
+
+/** A few trees that each name the next many times over can stand for billions of files. */
+const MAX_PATHS = 1_000_000;
 
 /** What a tree holds at one path: a file, a symbolic link or a submodule. */
 export type FileVersion = Pick<TreeEntry, 'mode' | 'oid'>;
@@ -12,18 +17,26 @@ export interface TreeChange {
 /** The files that differ between two trees, sorted by path. Equal subtrees are never read. */
 export async function treeChanges(objects: ObjectStore, fromTree: Oid, toTree: Oid): Promise<TreeChange[]> {
   const changes: TreeChange[] = [];
+  let paths = 0;
 
   async function compare(prefix: string, from: Oid, to: Oid): Promise<void> {
-    if (from === to) return;
+    await pace();
     const [left, right] = await Promise.all([entriesByName(objects, from), entriesByName(objects, to)]);
     for (const name of new Set([...left.keys(), ...right.keys()])) {
+      if (++paths > MAX_PATHS) {
+        throw new Refusal(
+          'too_large',
+          'Over a million paths differ, which is too many to work on. Use a smaller repository.',
+        );
+      }
       const path = prefix + name;
       const before = asFile(left.get(name));
       const after = asFile(right.get(name));
       if (before?.oid !== after?.oid || before?.mode !== after?.mode) {
         changes.push({ path, ...(before && { before }), ...(after && { after }) });
       }
-      await compare(`${path}/`, asSubtree(left.get(name)), asSubtree(right.get(name)));
+      const [fromInner, toInner] = [asSubtree(left.get(name)), asSubtree(right.get(name))];
+      if (fromInner !== toInner) await compare(`${path}/`, fromInner, toInner);
     }
   }
 
