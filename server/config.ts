@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { DEFAULT_RETRY } from '@/server/models/retry';
 import { allowedAddressSchema } from '@/server/network/address-guard';
 import { sessionLimitsSchema } from '@/server/protocol/limits';
 import { Refusal } from '@/server/protocol/refusal';
@@ -31,6 +32,7 @@ const variablesSchema = z.object({
   DEPUTREE_MODEL_KEY: z.string().default(''),
   DEPUTREE_MODEL: z.string().optional(),
   DEPUTREE_MODEL_STALL_SECONDS: z.coerce.number().positive().default(300),
+  DEPUTREE_MODEL_ATTEMPTS: count,
   DEPUTREE_API_KEY: z.string().min(24, 'Must have at least 24 characters').optional(),
   DEPUTREE_PRIVATE_ADDRESSES: list(',').pipe(z.array(allowedAddressSchema)),
   DEPUTREE_TOOLCHAIN_FOLDERS: list(delimiter),
@@ -79,6 +81,7 @@ export function readConfig(environment: Record<string, string | undefined>) {
       id: model.DEPUTREE_MODEL,
     },
     modelStallMs: variables.DEPUTREE_MODEL_STALL_SECONDS * 1000,
+    modelRetry: { ...DEFAULT_RETRY, attempts: variables.DEPUTREE_MODEL_ATTEMPTS ?? DEFAULT_RETRY.attempts },
     apiKey: variables.DEPUTREE_API_KEY,
     privateAddresses: variables.DEPUTREE_PRIVATE_ADDRESSES,
     toolchainFolders: variables.DEPUTREE_TOOLCHAIN_FOLDERS,

@@ -13,7 +13,7 @@ export async function askModel(context: StepContext): Promise<void> {
   const { journal, ports, signal, thread } = context;
   const { id, model } = thread();
   try {
-    await ports.workspace.prepare(thread());
+    await ports.workspace.prepare(thread(), signal);
     const { contextWindow, priced } = await ports.models.describe(model);
     const overBudget = sessionBudgetProblem(context, priced) ?? (await ports.teamBudgetProblem(priced));
     if (signal.aborted || thread().hold) return;

@@ -1,6 +1,7 @@
 import type { Command } from '@/server/protocol/commands';
 import type { SessionLimits } from '@/server/protocol/limits';
-import { Refusal } from '@/server/protocol/refusal';
+import { found, Refusal } from '@/server/protocol/refusal';
+import { reviewBlocker } from '@/server/protocol/review-rules';
 import type { SessionTree } from '@/server/protocol/session-tree';
 import { askingCalls, type ThreadState } from '@/server/protocol/thread-state';
 import { checkFollowUp, checkSpawn } from './delegation';
@@ -34,6 +35,17 @@ export function checkCommand(tree: SessionTree, command: Command, limits: Sessio
     }
     case 'run_profile':
       return checkSpawn(tree, tree.coordinator, limits);
+    case 'review': {
+      const request = found(
+        tree.changeRequests.get(command.requestId),
+        `Change request ${command.requestId}`,
+      );
+      const blocker = request.queued
+        ? 'Someone has already asked for that.'
+        : reviewBlocker(tree, request, command);
+      if (blocker) throw new Refusal('conflict', blocker);
+      return;
+    }
     case 'budget':
       return;
   }

@@ -1,13 +1,19 @@
 import { startOf } from '@/server/protocol/call-input';
 import type { Excerpt } from '@/server/protocol/events';
 import { exceedsBytes, LIMITS } from '@/server/protocol/limits';
+import { DEFAULT_CONTEXT_WINDOW } from '@/server/protocol/model-settings';
+import type { ThreadState } from '@/server/protocol/thread-state';
 import type { LoadedSession } from './loaded-session';
 import { mask } from './masking';
 
-const ASSUMED_WINDOW_TOKENS = 128_000;
 // At about four characters a token, all that a thread reads between two replies fills a fifth of its window.
 const UNREAD_CHARACTERS_PER_WINDOW_TOKEN = 0.8;
 const SHORTEST_PREVIEW = 600;
+
+export function roomIn({ contextWindow, unreadCharacters }: ThreadState): number {
+  const allowance = (contextWindow || DEFAULT_CONTEXT_WINDOW) * UNREAD_CHARACTERS_PER_WINDOW_TOKEN;
+  return Math.max(SHORTEST_PREVIEW, Math.floor(allowance - unreadCharacters));
+}
 
 /**
  * Fits a result into what its reader has room for. A text that is too large, alone or on top of the other
@@ -19,9 +25,7 @@ export function excerptFor(
   result: string,
 ): Excerpt {
   const text = mask(result, ports.secrets());
-  const { contextWindow, unreadCharacters } = tree.thread(readerId);
-  const allowance = (contextWindow || ASSUMED_WINDOW_TOKENS) * UNREAD_CHARACTERS_PER_WINDOW_TOKEN;
-  const room = Math.max(SHORTEST_PREVIEW, Math.floor(allowance - unreadCharacters));
+  const room = roomIn(tree.thread(readerId));
   if (text.length <= room && !exceedsBytes(text, LIMITS.inlineResultBytes)) return { text };
   return {
     text: startOf(text, Math.min(room, LIMITS.previewCharacters)),

@@ -1,4 +1,5 @@
 import type { Artifact, Batch } from '@/server/protocol/batch';
+import type { ChangeRequest } from '@/server/protocol/change-request';
 import type { Input } from '@/server/protocol/commands';
 import type { Models, ToolDeclaration } from '@/server/protocol/conversation';
 import type { Ending, Folder, Outcome, Preview, ReportKind, SessionEvent } from '@/server/protocol/events';
@@ -48,7 +49,7 @@ export interface Equipment {
   system: string;
   declarations: readonly ToolDeclaration[];
   tools: ReadonlyMap<string, EngineTool>;
-  /** A string says why the thread may not use a tool that it was shown. */
+  /** `denied` says why the thread may not use a tool that it was shown. */
   policy(tool: EngineTool): Exclude<Policy, 'deny'> | { denied: string };
 }
 
@@ -58,6 +59,8 @@ export interface CallContext extends Seat {
   tree: SessionTree;
   signal: AbortSignal;
   readArtifact(id: string): Promise<string>;
+  /** How many characters of a result the thread has room for now. */
+  roomForResult(): number;
 }
 
 /** What a tool asks of the engine. It is logged in one batch with the call's result. */
@@ -92,10 +95,12 @@ export interface Workspace {
   /** Chooses a new child's folder. A branch is cut from the parent's files as they are now. */
   place(parent: ThreadState, child: { id: string; member: CrewMember; spawn: Spawn }): Promise<Folder>;
   /** Readies the folder before mail is delivered, and may queue mail of its own. */
-  prepare(thread: ThreadState): Promise<void>;
+  prepare(thread: ThreadState, signal: AbortSignal): Promise<void>;
   /** Ends the thread's processes and keeps its work. Returns what that measured. */
   conclude(
     thread: ThreadState,
     turn: { outcome: Outcome; kind: ReportKind; summary: string },
   ): Promise<Partial<Pick<Ending, 'filesChanged' | 'changeRequest' | 'unmerged'>>>;
+  /** Carries out what a person has queued on a change request, and takes it off the queue. */
+  review(request: ChangeRequest): Promise<void>;
 }

@@ -3,7 +3,7 @@ import { Refusal } from '@/server/protocol/refusal';
 import type { ToolOutput } from '@/server/protocol/tool';
 import { inputFor, toolFor } from './admit-call';
 import { checkFollowUp, spawnChild } from './delegation';
-import { excerptFor } from './excerpt';
+import { excerptFor, roomIn } from './excerpt';
 import type { StepContext } from './loaded-session';
 import { queueMessage } from './mailbox';
 import { runnableCalls } from './next-step';
@@ -50,14 +50,15 @@ async function runCall(context: StepContext, callId: string): Promise<void> {
       await journal.commit();
       signal.throwIfAborted();
     }
-    const readArtifact = (id: string) => ports.log.readArtifact(id);
+
     const result = await tool.run(input, {
       thread: context.thread(),
       crew,
       member,
       tree,
       signal,
-      readArtifact,
+      readArtifact: (id) => ports.log.readArtifact(id),
+      roomForResult: () => roomIn(context.thread()),
     });
     if ('directive' in result) await obey(context, callId, result, finish);
     else if (result.isError) finish(signal.aborted ? 'interrupted' : 'error', result);

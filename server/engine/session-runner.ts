@@ -25,6 +25,9 @@ export class SessionRunner {
   readonly #loops = new Map<string, AbortController>();
   /** The threads whose status may have changed. */
   readonly #touched = new Set<string>();
+  /** The change requests on which a person's review is being carried out. */
+  readonly #reviews = new Set<string>();
+  readonly #tasks = new Set<Promise<void>>();
   #isStarted = false;
 
   /** `onRest` is called each time that no loop is left. */
@@ -42,7 +45,16 @@ export class SessionRunner {
   }
 
   get isResting(): boolean {
-    return this.#loops.size === 0 && this.#touched.size === 0;
+    return !this.#isWorking && this.#touched.size === 0;
+  }
+
+  /** Once the journal is closed: resolves when the last step has let go of the session's files. */
+  async stopped(): Promise<void> {
+    await Promise.all(this.#tasks);
+  }
+
+  get #isWorking(): boolean {
+    return this.#loops.size > 0 || this.#reviews.size > 0;
   }
 
   /** Logs what waits in the inbox, and resolves once that is on disk. Calls must not overlap. */
@@ -63,7 +75,8 @@ export class SessionRunner {
   #notice(event: SessionEvent): void {
     if (event.type === 'thread.interrupted') this.#loops.get(event.threadId)?.abort();
     const isStatus = event.type === 'thread.status' || event.type === 'session.status';
-    if (!isStatus && !this.#loops.has(event.threadId)) this.#touch(event.threadId);
+    const isLeftToLoop = this.#loops.has(event.threadId) && event.type !== 'change_request.updated';
+    if (!isStatus && !isLeftToLoop) this.#touch(event.threadId);
   }
 
   /** Settling in a microtask puts a status into the batch of the events that caused it. */
@@ -74,7 +87,7 @@ export class SessionRunner {
 
   /** Starts the loops that have a step to take, deepest first, and logs the statuses that follow. */
   #settle(): void {
-    const { journal, tree } = this.#session;
+    const { journal, tree, ports } = this.#session;
     if (journal.closed.aborted || !this.#isStarted) return;
     const starting = tree
       .active()
@@ -85,15 +98,23 @@ export class SessionRunner {
       this.#touched.add(id);
     }
 
+    const reviews = [...tree.changeRequests.values()].filter(
+      ({ id, queued }) => queued && !this.#reviews.has(id),
+    );
+    for (const { id } of reviews) this.#reviews.add(id);
+
     // Clients expect the session's status to enclose those of its threads.
-    const isWorking = this.#loops.size > 0;
+    const isWorking = this.#isWorking;
     if (isWorking) this.#logSessionStatus(true);
     for (const id of this.#touched) {
       const standing = threadStanding(tree.thread(id), this.#loops.has(id));
       if (hasChanged(tree.thread(id), standing)) journal.append(id, { type: 'thread.status', ...standing });
     }
     this.#touched.clear();
-    for (const { id } of starting) void this.#loop(id);
+    for (const { id } of starting) this.#track(this.#loop(id), id, () => this.#loops.delete(id));
+    for (const request of reviews) {
+      this.#track(ports.workspace.review(request), request.threadId, () => this.#reviews.delete(request.id));
+    }
     if (isWorking) return;
     this.#logSessionStatus(false);
     this.onRest();
@@ -106,33 +127,38 @@ export class SessionRunner {
     journal.append(tree.coordinator.id, { type: 'session.status', ...standing, usage: tree.state.usage });
   }
 
+  #track(work: Promise<void>, threadId: string, onEnd: () => void): void {
+    const task = work
+      // Steps turn the faults that they can into events. Past that, what is in memory can't be trusted.
+      .catch((error: unknown) => this.#session.journal.close(error))
+      .then(() => {
+        onEnd();
+        this.#tasks.delete(task);
+        this.#touch(threadId);
+      });
+    this.#tasks.add(task);
+  }
+
   async #loop(threadId: string): Promise<void> {
     const session = this.#session;
     const { journal, tree, ports } = session;
     const thread = () => tree.thread(threadId);
-    try {
-      const seat = await loadSeat(ports, thread());
-      const equipment = ports.equip(seat);
-      while (nextStep(tree, thread())) {
-        const history = await this.#histories.of(thread());
-        journal.closed.throwIfAborted();
-        const step = nextStep(tree, thread());
-        if (step)
-          await STEPS[step]({
-            ...session,
-            ...seat,
-            thread,
-            history,
-            equipment,
-            signal: this.#freshSignal(threadId),
-          });
-      }
-    } catch (error) {
-      // Steps turn the faults that they can into events. Past that, what is in memory can't be trusted.
-      journal.close(error);
+    const seat = await loadSeat(ports, thread());
+    const equipment = ports.equip(seat);
+    while (nextStep(tree, thread())) {
+      const history = await this.#histories.of(thread());
+      journal.closed.throwIfAborted();
+      const step = nextStep(tree, thread());
+      if (step)
+        await STEPS[step]({
+          ...session,
+          ...seat,
+          thread,
+          history,
+          equipment,
+          signal: this.#freshSignal(threadId),
+        });
     }
-    this.#loops.delete(threadId);
-    this.#touch(threadId);
   }
 
   #freshSignal(threadId: string): AbortSignal {

@@ -1,7 +1,7 @@
 import type { Actor } from '@/server/protocol/actor';
 import { headline } from '@/server/protocol/call-input';
 import type { Answer, Input } from '@/server/protocol/commands';
-import { Refusal } from '@/server/protocol/refusal';
+import { found, Refusal } from '@/server/protocol/refusal';
 import { askingCalls, type ThreadState } from '@/server/protocol/thread-state';
 import { checkCommand, findAsking } from './check-command';
 import { spawnChild } from './delegation';
@@ -53,6 +53,16 @@ function obey(session: LoadedSession, { id, actor, command }: Input): void {
       return archive(session, thread, actor);
     case 'answer':
       return answer(session, command.callId, command.answer, actor, id);
+    case 'review': {
+      const { action, requestId, override = false } = command;
+      const request = found(tree.changeRequests.get(requestId), `Change request ${requestId}`);
+      const queued = { ...request, queued: { action, actor, override }, problem: null };
+      return void journal.append(
+        request.threadId,
+        { type: 'change_request.updated', request: queued, actor },
+        id,
+      );
+    }
     case 'budget':
       if (command.budget)
         journal.append(thread.id, { type: 'session.budget', budget: command.budget, actor }, id);

@@ -1,10 +1,6 @@
 import type { AddressGuard } from '@/server/network/address-guard';
 import type { ModelReply, ModelRequest, Models, ReplyListener } from '@/server/protocol/conversation';
-import {
-  DEFAULT_CONTEXT_WINDOW,
-  type ProviderKind,
-  type ProviderModel,
-} from '@/server/protocol/model-settings';
+import type { ProviderKind, ProviderModel } from '@/server/protocol/model-settings';
 import { ProviderFailure } from './failure';
 import { withHistoryRepair } from './history-repair';
 import { createLimiter } from './limiter';
@@ -112,10 +108,10 @@ export function createModelGateway(options: GatewayOptions): ModelGateway {
       },
       async describe(name) {
         const models = findTargets(await loadSettings(), name).map(({ model }) => model);
-        if (models.length === 0) return { contextWindow: DEFAULT_CONTEXT_WINDOW, priced: false };
+        const windows = models.flatMap((model) => model.contextWindow ?? []);
         return {
-          contextWindow: Math.min(...models.map((model) => model.contextWindow ?? DEFAULT_CONTEXT_WINDOW)),
-          priced: models.every((model) => model.prices !== undefined),
+          contextWindow: windows.length > 0 ? Math.min(...windows) : undefined,
+          priced: models.length > 0 && models.every((model) => model.prices !== undefined),
         };
       },
     }),

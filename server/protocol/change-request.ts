@@ -1,10 +1,15 @@
+import type { Actor } from './actor';
+
+export type ReviewAction = 'merge' | 'close' | 'reopen';
+
 export type ChangeRequestState = 'working' | 'open' | 'conflicted' | 'blocked' | 'merged' | 'closed';
 
 /** The project's check, run on the result of a merge. */
 export interface CheckResult {
   status: 'running' | 'passed' | 'failed' | 'could_not_run';
-  /** The request's head when the check ran. */
+  /** The request's head when the check ran, and the merge commit that it ran on. */
   head: string;
+  commit: string;
   output: string;
 }
 
@@ -23,9 +28,13 @@ export interface ChangeRequest {
   files: number;
   conflicts: string[];
   check: CheckResult | null;
-  /** The project's rules hold this request until a person merges it. */
-  needsPerson: boolean;
-  /** A merge that was begun: the target branch moves from one commit to the other. */
+  /** What a person has asked for, until it is done. */
+  queued: { action: ReviewAction; actor: Actor; override: boolean } | null;
+  /** Why the last merge that a person asked for did not happen, where the state and the check don't say. */
+  problem: string | null;
+  /** A revision round: the target at `theirs` is merged into the worktree, which goes from tree to tree. */
+  revision: { theirs: string; fromTree: string; toTree: string; isLaid: boolean } | null;
+  /** Logged before a merge begins, and kept after it: the target branch moves from one commit to the other. */
   merge: { from: string; to: string } | null;
   createdAt: number;
   updatedAt: number;
@@ -35,6 +44,11 @@ export function isSettled(request: ChangeRequest): boolean {
   return request.state === 'merged' || request.state === 'closed';
 }
 
+export function isMerging(request: ChangeRequest): boolean {
+  return request.merge !== null && request.state !== 'merged';
+}
+
+/** A child's request is its parent's to review. The session's own is a person's. */
 export function awaitsPerson(request: ChangeRequest): boolean {
-  return request.needsPerson && (request.state === 'open' || request.state === 'conflicted');
+  return request.targetThreadId === null && (request.state === 'open' || request.state === 'conflicted');
 }

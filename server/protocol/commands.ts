@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Actor } from './actor';
 import type { Budget } from './budget';
+import type { ReviewAction } from './change-request';
 import { messageTextSchema } from './limits';
 
 export const answerSchema = z.discriminatedUnion('kind', [
@@ -17,6 +18,8 @@ export type Command =
   | { type: 'answer'; callId: string; answer: Answer }
   /** Runs the root of a stored crew as a child of the coordinator. */
   | { type: 'run_profile'; crew: string; text: string }
+  /** `head` is the commit that the person reviewed. `override` merges past a blocked state or an unrunnable check. */
+  | { type: 'review'; action: ReviewAction; requestId: string; head?: string; override?: boolean }
   /** Lets threads that a budget holds try again, under this budget if one is given. */
   | { type: 'budget'; budget?: Budget };
 

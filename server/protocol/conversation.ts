@@ -85,6 +85,6 @@ export interface ReplyListener {
 export interface Models {
   /** Rejects with a `ModelError` once retries and fallbacks are spent, or with the signal's reason. */
   reply(request: ModelRequest, listener: ReplyListener): Promise<ModelReply>;
-  /** What holds for every model that could answer to this name. Answers from memory. */
-  describe(model: string): Promise<{ contextWindow: number; priced: boolean }>;
+  /** What holds for every model that could answer to this name; no window if none is known. From memory. */
+  describe(model: string): Promise<{ contextWindow?: number; priced: boolean }>;
 }

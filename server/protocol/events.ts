@@ -127,8 +127,8 @@ export type EventBody =
   /** The mail logged at these sequence numbers enters the conversation. */
   | { type: 'mail.delivered'; seqs: number[] }
   | { type: 'turn.started' }
-  /** The workspace's commit when a person's message reached the coordinator. */
-  | { type: 'turn.checkpoint'; commit: string }
+  /** The files when a person's message reached the coordinator; null if they could not be committed. */
+  | { type: 'turn.checkpoint'; commit: string | null }
   /** The turn gets one more reply, to sum up. */
   | { type: 'turn.limited'; problem: string }
   | { type: 'turn.failed'; fault: ModelFault | 'internal'; problem: string }

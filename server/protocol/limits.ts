@@ -40,12 +40,15 @@ export function formatBytes(bytes: number): string {
   return bytes >= KIB ? `${Number((bytes / KIB).toFixed(1))} KiB` : `${bytes} bytes`;
 }
 
-/** Text that holds more than white space, up to a size in UTF-8. */
-export function textUpTo(bytes: number) {
+export function bytesUpTo(bytes: number) {
   return z
     .string()
-    .refine((text) => /\S/.test(text), 'Must not be empty')
     .refine((text) => !exceedsBytes(text, bytes), `Exceeds the limit of ${formatBytes(bytes)}`);
+}
+
+/** Text that holds more than white space, up to a size in UTF-8. */
+export function textUpTo(bytes: number) {
+  return bytesUpTo(bytes).refine((text) => /\S/.test(text), 'Must not be empty');
 }
 
 export const messageTextSchema = textUpTo(LIMITS.messageBytes);

@@ -23,5 +23,9 @@ export interface SessionSettings extends SessionOptions {
     branch: string;
     /** The repository's AGENTS.md or CLAUDE.md as it was at the start. */
     instructions?: string;
+    /** Whom the session's commits name. */
+    author: { name: string; email?: string };
+    /** Why the project could not be brought up to date at the start, if so. */
+    staleReason?: string;
   };
 }

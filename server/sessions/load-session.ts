@@ -32,7 +32,8 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
     const db = database.team(session.teamId);
     const log = openLog(services, claimed.claim);
     const journal = new Journal(await completeSnapshot(db, sessionId, claimed.row.state), log);
-    const workspace = await openWorkspace(services, session, journal);
+    const reportError = (err: unknown) => logger.error({ err, sessionId }, 'A step of a session failed');
+    const workspace = await openWorkspace(services, session, journal, reportError);
     const { demo } = session.settings;
 
     let secrets = await teamSecrets(services, session.teamId);
@@ -46,12 +47,13 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
       workspace,
       models: demo ? services.demoModels : teamModels,
       loadCrew: (hash) => loadCrew(db, hash),
-      equip: (seat) => equipSeat(seat, session.settings, workspace, services.sandboxes.shell),
+      equip: (seat) =>
+        equipSeat(seat, { settings: session.settings, workspace, shell: services.sandboxes.shell }),
       limits: () => config.limits,
       teamBudgetProblem: demo ? async () => undefined : teamBudgetGate(services, session.teamId),
       secrets: () => secrets,
       preview: (preview) => bus.tellSession(sessionId, { type: 'preview', preview }),
-      reportError: (err) => logger.error({ err, sessionId }, 'A step of a session failed'),
+      reportError,
     };
     const runner = new SessionRunner(journal, ports, onRest);
     journal.closed.addEventListener('abort', () => {

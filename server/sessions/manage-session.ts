@@ -2,7 +2,7 @@ import { Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
-import { removeSessionFiles } from '@/server/workspace/clean-up';
+import { releaseWorktrees, removeSessionFolder } from '@/server/workspace/clean-up';
 import { getSession, type SessionRecord, titleColumns } from './records';
 
 // As part of the statement that changes the row, so that no input can slip in after the check.
@@ -41,14 +41,15 @@ export async function archiveSession(services: Services, access: Access, id: str
     await audit(access, tx, 'session.archive', { sessionId: id, title: session.title });
   });
   services.bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });
-  await services.openSandboxes.closeSession(id);
+  await freeResources(services, session, await threadIdsOf(access, id));
   return { ...session, archivedAt };
 }
 
 export async function deleteSession(services: Services, access: Access, id: string): Promise<void> {
   const { db } = access;
-  const { bus, logger } = services;
+  const { bus, config } = services;
   const session = await getSession(db, id);
+  const threadIds = await threadIdsOf(access, id);
   await db.transaction(async (tx) => {
     const { count } = await tx.session.deleteMany({ where: { id, ...AT_REST } });
     if (count === 0) throw stillRunning('deleted');
@@ -56,10 +57,29 @@ export async function deleteSession(services: Services, access: Access, id: stri
   });
   bus.tellSession(id, { type: 'deleted' });
   bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });
-  await services.openSandboxes.closeSession(id);
-  await removeSessionFiles(services.config.dataDir, session).catch((err: unknown) => {
-    logger.error({ err, sessionId: id }, "A deleted session's files could not be removed");
-  });
+  await freeResources(services, session, threadIds, () => removeSessionFolder(config.dataDir, session));
+}
+
+async function threadIdsOf({ db }: Access, sessionId: string): Promise<string[]> {
+  return (await db.thread.findMany({ where: { sessionId }, select: { id: true } })).map(
+    (thread) => thread.id,
+  );
+}
+
+/** The change is stored by now, so a failure here is the operator's to see and not the caller's. */
+async function freeResources(
+  services: Services,
+  session: SessionRecord,
+  threadIds: string[],
+  andThen?: () => Promise<void>,
+): Promise<void> {
+  try {
+    await services.openSandboxes.closeSession(session.id);
+    await releaseWorktrees(services.config.dataDir, session, threadIds);
+    await andThen?.();
+  } catch (err) {
+    services.logger.error({ err, sessionId: session.id }, "A session's files could not be freed");
+  }
 }
 
 function stillRunning(done: string): Refusal {

@@ -77,6 +77,10 @@ function auditEntryFor(command: Command): { action: `${string}.${string}`; detai
     const { kind, ...detail } = command.answer;
     return { action: `approval.${kind}`, detail: { callId: command.callId, ...detail } };
   }
+  if (command.type === 'review') {
+    const { action, requestId, head, override } = command;
+    return { action: `change_request.${action}`, detail: { requestId, head, override } };
+  }
   if (command.type === 'budget' && command.budget)
     return { action: 'session.budget', detail: command.budget };
   return undefined;

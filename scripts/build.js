@@ -1,0 +1,3 @@
+import { build } from './prepare.js';
+
+await build();

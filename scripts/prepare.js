@@ -1,0 +1,74 @@
+// Brings a fresh or changed checkout up to date. It is plain JavaScript because it runs before any install.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { serverBundle } from './bundle-server.js';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+Object.assign(process.env, { NEXT_TELEMETRY_DISABLED: '1', CHECKPOINT_DISABLE: '1' });
+
+/** @param {string} command */
+export function run(command) {
+  const { status } = spawnSync(command, { stdio: 'inherit', shell: true });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/**
+ * Does `work` unless it has been done for these very inputs. The stamp lies among the outputs, so that
+ * deleting them starts it again.
+ *
+ * @param {{ label: string, stamp: string, inputs: string[], work: () => unknown }} step
+ */
+async function whenStale({ label, stamp, inputs, work }) {
+  const hash = createHash('sha256').update(process.versions.modules);
+  for (const file of inputs.flatMap(filesIn)) hash.update(file).update(readFileSync(file));
+  const digest = hash.digest('hex');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  console.log(`${label}…`);
+  await work();
+  mkdirSync(dirname(stamp), { recursive: true });
+  writeFileSync(stamp, digest);
+}
+
+/** @type {(path: string) => string[]} */
+function filesIn(path) {
+  if (!existsSync(path) || /\.test\.tsx?$/.test(path)) return [];
+  return statSync(path).isDirectory()
+    ? readdirSync(path)
+        .sort()
+        .flatMap((name) => filesIn(join(path, name)))
+    : [path];
+}
+
+export async function install() {
+  await whenStale({
+    label: 'Installing packages',
+    stamp: 'node_modules/.deputree-stamp',
+    inputs: ['package-lock.json'],
+    work: () => run('npm ci --include=dev'),
+  });
+  await whenStale({
+    label: 'Generating the database clients',
+    stamp: 'server/db/generated/.stamp',
+    inputs: ['prisma/schema', 'package-lock.json'],
+    work: () => run('npm run --silent db:generate'),
+  });
+}
+
+export async function build() {
+  await install();
+  await whenStale({
+    label: 'Building the server',
+    stamp: 'dist/.stamp',
+    inputs: ['server', 'scripts/bundle-server.js', 'package-lock.json'],
+    work: async () => (await import('esbuild')).build(serverBundle()),
+  });
+  await whenStale({
+    label: 'Building the web app',
+    stamp: '.next/.stamp',
+    inputs: ['app', 'components', 'public', 'server/protocol', 'next.config.ts', 'package-lock.json'],
+    work: () => run('npx next build'),
+  });
+}

@@ -1,0 +1,121 @@
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { createServer, type RequestListener } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { pino } from 'pino';
+import { attachHttp } from '@/server/api/http';
+import { createLocalBus } from '@/server/cluster/local-bus';
+import { SoleOwner } from '@/server/cluster/sole-owner';
+import type { Config } from '@/server/config';
+import { createDatabase, openDriver } from '@/server/db/database';
+import { createDemoModels } from '@/server/demo/demo-models';
+import { createModelGateway } from '@/server/models/gateway';
+import { createAddressGuard } from '@/server/network/address-guard';
+import { packagePath } from '@/server/package-root';
+import { Refusal } from '@/server/protocol/refusal';
+import { createSandboxes } from '@/server/sandbox/sandboxes';
+import type { Services } from '@/server/services';
+import { sessionLoader } from '@/server/sessions/load-session';
+import { bootstrap } from '@/server/teams/bootstrap';
+import { createTeamModels } from '@/server/teams/team-models';
+import { openVault } from '@/server/teams/vault';
+import { OpenSandboxes } from '@/server/workspace/open-sandboxes';
+
+export interface App {
+  services: Services;
+  /** While there is no account: the one-time link that creates the first. */
+  setupUrl?: string;
+  /** Stops sessions where they are. They go on at the next start. */
+  close(): Promise<void>;
+}
+
+type Web = Parameters<typeof attachHttp>[2]['web'];
+type Defer = (close: () => Promise<unknown>) => void;
+
+/** The one place that builds the server's parts and wires them together. */
+export async function startApp(config: Config, web: Web): Promise<App> {
+  const closers: Parameters<Defer>[0][] = [];
+  async function close(): Promise<void> {
+    for (const closer of closers.splice(0).reverse()) await closer();
+  }
+  try {
+    return { ...(await assemble(config, web, (closer) => closers.push(closer))), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble(config: Config, web: Web, defer: Defer): Promise<Omit<App, 'close'>> {
+  const { dataDir } = config;
+  const logger = pino({ level: config.logLevel });
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const onConnectionError = (err: Error) => logger.warn({ err }, 'A database connection broke');
+  const database = createDatabase(await openDriver({ dataDir, url: config.databaseUrl, onConnectionError }));
+  defer(() => database.close());
+
+  const vault = await openVault(dataDir);
+  const guard = createAddressGuard(config.privateAddresses);
+  defer(() => guard.close());
+  const gateway = createModelGateway({
+    guard,
+    stallTimeoutMs: config.modelStallMs,
+    retry: config.modelRetry,
+  });
+  const demoModels = createDemoModels(gateway);
+  defer(() => demoModels.close());
+  const hiddenFolders = [packagePath(), dataDir];
+  const sandboxes = await createSandboxes({ hiddenFolders, toolchainFolders: config.toolchainFolders });
+  const openSandboxes = new OpenSandboxes(sandboxes);
+  defer(() => openSandboxes.closeAll());
+
+  // Listening comes first, because the port may be the system's choice and links need it.
+  const notReady: RequestListener = (_request, response) =>
+    response.writeHead(503, { 'retry-after': '1' }).end();
+  const server = createServer(notReady);
+  await once(server.listen(config.port, config.host), 'listening').catch((error: Error) => {
+    throw new Refusal(
+      'conflict',
+      `Could not listen on ${config.host}:${config.port} (${error.message}). Set PORT or HOST.`,
+    );
+  });
+  defer(async () => server.close().closeAllConnections());
+
+  const publicUrl = config.publicUrl ?? listeningUrl(server.address() as AddressInfo);
+  const teamModels = createTeamModels(database, vault);
+  const bus = createLocalBus();
+  const parts = {
+    config,
+    publicUrl,
+    logger,
+    database,
+    bus,
+    vault,
+    guard,
+    gateway,
+    teamModels,
+    demoModels,
+    sandboxes,
+    openSandboxes,
+  };
+  const ownership = new SoleOwner({
+    load: sessionLoader(parts),
+    dueSessionIds: () => database.log.dueSessionIds(),
+    reportError: (err, sessionId) =>
+      logger.error({ err, sessionId }, 'A session stopped, and will be loaded again'),
+  });
+  defer(() => ownership.close());
+  const services = { ...parts, ownership };
+
+  const { setupUrl } = await bootstrap(services);
+  await ownership.start();
+  const http = await attachHttp(server, services, { web });
+  server.off('request', notReady);
+  defer(() => http.close());
+  return { services, setupUrl };
+}
+
+function listeningUrl({ address, port }: AddressInfo): string {
+  if (address === '0.0.0.0' || address === '::') return `http://localhost:${port}`;
+  return `http://${isIPv6(address) ? `[${address}]` : address}:${port}`;
+}

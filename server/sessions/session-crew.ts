@@ -1,0 +1,19 @@
+import type { TeamDb } from '@/server/db/team-db';
+import { resolveCrew } from '@/server/profiles/crew';
+import { repositoryFiles } from '@/server/projects/repository-files';
+import type { Crew } from '@/server/protocol/profile';
+import type { Services } from '@/server/services';
+import type { SessionRecord } from './records';
+
+/** The crew of another profile, resolved in the scopes that the session can see. */
+export async function crewInSession(
+  services: Services,
+  db: TeamDb,
+  { settings }: SessionRecord,
+  ref: string,
+): Promise<Crew> {
+  const { project, safeMode } = settings;
+  const repository =
+    project && !safeMode ? await repositoryFiles(services, db, project.id, project.branch) : undefined;
+  return resolveCrew(db, { ref, projectId: project?.id, repository });
+}

@@ -1,0 +1,13 @@
+import type { CallContext } from '@/server/engine/ports';
+import { headline } from '@/server/protocol/call-input';
+import { Refusal } from '@/server/protocol/refusal';
+import type { ThreadState } from '@/server/protocol/thread-state';
+
+export function findChild({ tree, thread }: CallContext, id: string): ThreadState {
+  const child = tree.threads.get(id.trim());
+  if (child?.parentId === thread.id) return child;
+  throw new Refusal(
+    'not_found',
+    `"${headline(id)}" is not an agent that you started. list_agents shows the ids of yours.`,
+  );
+}

@@ -1,0 +1,124 @@
+import { formatDiffText } from '@/server/git/diff/diff-text';
+import type { Actor } from '@/server/protocol/actor';
+import { type ChangeRequest, isSettled, type ReviewAction } from '@/server/protocol/change-request';
+import type { ProjectRules } from '@/server/protocol/project';
+import { Refusal } from '@/server/protocol/refusal';
+import { latestRequestOn, reviewBlocker } from '@/server/protocol/review-rules';
+import { runCheck } from './check';
+import { type MergeOrder, mergeRequest } from './merge';
+import { offer } from './offer';
+import { requestOf, type Setting, updateRequest } from './setting';
+import type { Worktrees } from './worktrees';
+
+// Short of the size at which a result becomes an artifact.
+const DIFF_CHARACTERS = 24_000;
+
+/** What can be done with a session's change requests, by an agent's tools or by a person. */
+export class RequestDesk {
+  readonly rules: ProjectRules;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly worktrees: Worktrees,
+  ) {
+    this.rules = setting.rules;
+  }
+
+  async diff({ base, head }: ChangeRequest): Promise<string> {
+    const { objects } = this.setting.repository;
+    return formatDiffText(
+      objects,
+      (await objects.readCommit(base)).tree,
+      (await objects.readCommit(head)).tree,
+      DIFF_CHARACTERS,
+    );
+  }
+
+  /** Safe to repeat: a merge that a crash cut short ends with its real result. */
+  async merge(order: MergeOrder): Promise<ChangeRequest> {
+    const { setting, worktrees, rules } = this;
+    const { requestId, signal } = order;
+    await worktrees.inQueue(requestOf(setting, requestId).targetThreadId, signal, async () => {
+      if (requestOf(setting, requestId).state === 'merged') return;
+      await this.#pinGuestWork(requestId);
+      await mergeRequest(setting, worktrees, order);
+    });
+
+    const request = requestOf(setting, requestId);
+    if (request.state !== 'merged' || !request.merge) return request;
+    await this.#release(request);
+    await this.#offerTarget(request);
+    const isChecked = request.check?.head === request.head && request.check.status !== 'running';
+    if (rules.check && !isChecked) await runCheck(setting, requestId, request.merge.to, signal);
+    return requestOf(setting, requestId);
+  }
+
+  async close(requestId: string, actor?: Actor): Promise<void> {
+    if (requestOf(this.setting, requestId).state !== 'closed')
+      this.#move(requestId, 'close', 'closed', actor);
+    await this.setting.journal.commit();
+    await this.#release(requestOf(this.setting, requestId));
+  }
+
+  async review({ id, head, queued }: ChangeRequest): Promise<void> {
+    if (!queued) return;
+    const { setting } = this;
+    const { action, actor, override } = queued;
+    let problem: string | null = null;
+    try {
+      if (action === 'merge')
+        await this.merge({ requestId: id, head, override, actor, signal: setting.journal.closed });
+      else if (action === 'close') await this.close(id, actor);
+      else if (requestOf(setting, id).state === 'closed') this.#move(id, action, 'open', actor);
+    } catch (error) {
+      setting.journal.closed.throwIfAborted();
+      if (!(error instanceof Refusal)) setting.reportError(error);
+      problem =
+        error instanceof Refusal ? error.message : "Something went wrong. The server's log has the details.";
+    }
+    updateRequest(setting, id, { queued: null, problem });
+  }
+
+  #move(requestId: string, action: ReviewAction, state: 'open' | 'closed', actor?: Actor): void {
+    const request = requestOf(this.setting, requestId);
+    const blocker = reviewBlocker(this.setting.journal.tree, request, { action });
+    if (blocker) throw new Refusal('conflict', blocker);
+    const isConflicted = state === 'open' && request.conflicts.length > 0;
+    updateRequest(this.setting, requestId, { state: isConflicted ? 'conflicted' : state }, actor);
+  }
+
+  /** A thread that borrowed the worktree commits nothing, and what it wrote must not be left behind. */
+  async #pinGuestWork(requestId: string): Promise<void> {
+    const { setting, worktrees } = this;
+    const request = requestOf(setting, requestId);
+    const { tree } = setting.journal;
+    const owner = tree.thread(request.threadId);
+    const hadGuest = [...tree.threads.values()].some(
+      ({ id, folder }) => id !== owner.id && folder.ownerId === owner.id && folder.writable,
+    );
+    const isCurrent = owner.folder.worktree?.branch === request.branch;
+    if (!hadGuest || !isCurrent || reviewBlocker(tree, request, { action: 'merge' })) return;
+    const head = await worktrees.checkpoint(owner.id, 'Add the changes of agents that shared this worktree');
+    if (head !== request.head) await offer(setting, worktrees, owner, { head, state: 'open' });
+  }
+
+  /** The branch stays, so the request can be read and reopened. */
+  async #release({ threadId, targetThreadId, branch }: ChangeRequest): Promise<void> {
+    if (targetThreadId && this.worktrees.placeOf(threadId).branch === branch)
+      await this.worktrees.release(threadId);
+  }
+
+  /** A thread at work pins its own request when it ends. For one at rest, the merge has to. */
+  async #offerTarget({ targetThreadId, targetBranch }: ChangeRequest): Promise<void> {
+    const { setting, worktrees } = this;
+    const { tree } = setting.journal;
+    if (!targetThreadId || tree.thread(targetThreadId).turn) return;
+    await worktrees.locked(targetThreadId, async ({ worktree }) => {
+      const latest = latestRequestOn(tree, targetBranch);
+      const keepsState =
+        latest && !isSettled(latest) && (latest.state === 'working' || latest.state === 'blocked');
+      const state = keepsState ? (latest.state as 'working' | 'blocked') : 'open';
+      await offer(setting, worktrees, tree.thread(targetThreadId), { head: await worktree.head(), state });
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import type { Journal } from '@/server/engine/journal';
+import type { Repository } from '@/server/git/repository/repository';
+import type { WorktreePool } from '@/server/git/worktree/pool';
+import type { Actor } from '@/server/protocol/actor';
+import type { ChangeRequest } from '@/server/protocol/change-request';
+import type { ProjectRules } from '@/server/protocol/project';
+import { found } from '@/server/protocol/refusal';
+import type { SessionSettings } from '@/server/protocol/session-settings';
+import type { Sandboxes } from '@/server/sandbox/sandboxes';
+import type { SessionRecord } from '@/server/sessions/records';
+import type { OpenSandboxes } from '../open-sandboxes';
+
+/** What the parts of a session on a project share. */
+export interface Setting {
+  session: SessionRecord;
+  project: NonNullable<SessionSettings['project']>;
+  rules: ProjectRules;
+  journal: Journal;
+  repository: Repository;
+  pool: WorktreePool;
+  sandboxes: Sandboxes;
+  openSandboxes: OpenSandboxes;
+  reportError(error: unknown): void;
+}
+
+/** The request as it is now. Any `await` can outdate it. */
+export function requestOf({ journal }: Setting, id: string): ChangeRequest {
+  return found(journal.tree.changeRequests.get(id), `Change request ${id}`);
+}
+
+export function updateRequest(
+  setting: Setting,
+  id: string,
+  changes: Partial<ChangeRequest>,
+  actor?: Actor,
+): ChangeRequest {
+  const request = { ...requestOf(setting, id), ...changes, updatedAt: Date.now() };
+  setting.journal.append(request.threadId, { type: 'change_request.updated', request, actor });
+  return request;
+}

@@ -1,0 +1,159 @@
+import { Mutex, Semaphore } from 'async-mutex';
+import { isAncestor } from '@/server/git/merge/history';
+import type { Oid } from '@/server/git/repository/objects';
+import { branchRef } from '@/server/git/repository/ref-names';
+import type { Worktree } from '@/server/git/worktree/worktree';
+import { found, Refusal } from '@/server/protocol/refusal';
+import { latestRequestOn } from '@/server/protocol/review-rules';
+import { signature } from '../signature';
+import type { Setting } from './setting';
+
+// A tool call takes one place and a merge takes all, which makes a semaphore a readers-writer lock.
+const ALL_PLACES = 1_000_000;
+
+interface Holding {
+  /** Keeps merges and tool calls apart. Always taken before `git`. */
+  files: Semaphore;
+  /** Keeps commits, moves and release apart. A commit doesn't wait for a running command. */
+  git: Mutex;
+  /** Merges into this branch take turns. */
+  queue: Mutex;
+  worktree?: Worktree;
+}
+
+/** A worktree whose git lock the caller holds. */
+export interface LockedWorktree {
+  worktree: Worktree;
+  /** Commits whatever is uncommitted, and returns the branch's tip. */
+  commit(message: string): Promise<Oid>;
+}
+
+/** One session's worktrees and their locks, by owner. A worktree is taken from the pool when first needed. */
+export class Worktrees {
+  readonly #holdings = new Map<string | null, Holding>();
+
+  constructor(private readonly setting: Setting) {}
+
+  /** For a tool call: the worktree stays as it is, but for what commands do, until `work` ends. */
+  use<Result>(ownerId: string, work: (worktree: Worktree) => Promise<Result>): Promise<Result> {
+    const holding = this.#holding(ownerId);
+    return holding.files.runExclusive(async () =>
+      work(holding.worktree ?? (await this.locked(ownerId, async (held) => held.worktree))),
+    );
+  }
+
+  locked<Result>(ownerId: string, work: (held: LockedWorktree) => Promise<Result>): Promise<Result> {
+    const holding = this.#holding(ownerId);
+    return holding.git.runExclusive(async () => {
+      this.setting.journal.closed.throwIfAborted();
+      const { branch, base } = this.placeOf(ownerId);
+      holding.worktree ??= await this.setting.pool.acquire({
+        owner: ownerId,
+        commit: base,
+        branch: branch ?? undefined,
+      });
+      const { worktree } = holding;
+      return work({ worktree, commit: (message) => this.#commit(worktree, message) });
+    });
+  }
+
+  /** Like `locked`, and between tool calls: for changing the files. */
+  async alone<Result>(
+    ownerId: string,
+    signal: AbortSignal,
+    work: (held: LockedWorktree) => Promise<Result>,
+  ): Promise<Result> {
+    const release = await abortably(
+      this.#holding(ownerId)
+        .files.acquire(ALL_PLACES)
+        .then(([, done]) => done),
+      signal,
+    );
+    return this.locked(ownerId, work).finally(release);
+  }
+
+  /** Null stands for the project's branch. */
+  async inQueue<Result>(
+    targetId: string | null,
+    signal: AbortSignal,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    const release = await abortably(this.#holding(targetId).queue.acquire(), signal);
+    return work().finally(release);
+  }
+
+  checkpoint(ownerId: string, message: string): Promise<Oid> {
+    return this.locked(ownerId, (held) => held.commit(message));
+  }
+
+  /** Null until the branch has been made, and again once it is dropped. */
+  tip(branch: string): Promise<Oid | null> {
+    return this.setting.repository.readRef(branchRef(branch));
+  }
+
+  /**
+   * Returns a worktree to the pool, unless a thread other than `leaverId` is using it or it holds
+   * uncommitted work. Says whether it did.
+   */
+  release(ownerId: string, leaverId?: string): Promise<boolean> {
+    const { journal, pool } = this.setting;
+    const holding = this.#holding(ownerId);
+    return holding.git.runExclusive(async () => {
+      if (journal.tree.active().some(({ id, folder }) => folder.ownerId === ownerId && id !== leaverId))
+        return false;
+      holding.worktree = undefined;
+      try {
+        await pool.release(ownerId);
+        return true;
+      } catch (error) {
+        if (!(error instanceof Refusal)) this.setting.reportError(error);
+        return false;
+      }
+    });
+  }
+
+  placeOf(ownerId: string) {
+    return found(this.setting.journal.tree.thread(ownerId).folder.worktree, `The worktree of ${ownerId}`);
+  }
+
+  async #commit(worktree: Worktree, message: string): Promise<Oid> {
+    const { journal, repository, project } = this.setting;
+    // The first commit of a revision round is the one that records the merge.
+    const theirs = latestRequestOn(journal.tree, worktree.branch)?.revision?.theirs;
+    const mergeParent =
+      theirs && !(await isAncestor(repository.objects, theirs, await worktree.head())) ? theirs : undefined;
+    const text = `${message.replaceAll('\0', '').trim()}\n`;
+    return (
+      await worktree.commit({
+        message: text,
+        author: signature(project.author),
+        committer: signature(),
+        mergeParent,
+      })
+    ).head;
+  }
+
+  #holding(ownerId: string | null): Holding {
+    const holding = this.#holdings.get(ownerId) ?? {
+      files: new Semaphore(ALL_PLACES),
+      git: new Mutex(),
+      queue: new Mutex(),
+    };
+    this.#holdings.set(ownerId, holding);
+    return holding;
+  }
+}
+
+/** Gives up waiting for a lock when the signal aborts. The lock is then let go as soon as it comes. */
+function abortably(lock: Promise<() => void>, signal: AbortSignal): Promise<() => void> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(signal.reason);
+    if (signal.aborted) giveUp();
+    signal.addEventListener('abort', giveUp, { once: true });
+    void lock.then((release) => {
+      signal.removeEventListener('abort', giveUp);
+      if (signal.aborted) release();
+      else resolve(release);
+    });
+  });
+}

@@ -1,0 +1,24 @@
+import { rm } from 'node:fs/promises';
+import { openPool } from '@/server/projects/storage';
+import { Refusal } from '@/server/protocol/refusal';
+import type { SessionRecord } from '@/server/sessions/records';
+import { sessionFolder } from './plain-folder';
+
+/** For a session that will never run again. Its branches stay, and so does a worktree with uncommitted work. */
+export async function releaseWorktrees(
+  dataDir: string,
+  { teamId, projectId }: SessionRecord,
+  threadIds: string[],
+): Promise<void> {
+  if (!projectId) return;
+  const pool = await openPool(dataDir, { teamId, id: projectId });
+  for (const owner of (await pool.owners()).filter((id) => threadIds.includes(id))) {
+    await pool
+      .release(owner)
+      .catch((error: unknown) => (error instanceof Refusal ? undefined : Promise.reject(error)));
+  }
+}
+
+export function removeSessionFolder(dataDir: string, session: SessionRecord): Promise<void> {
+  return rm(sessionFolder(dataDir, session), { recursive: true, force: true });
+}

@@ -1,0 +1,20 @@
+import type { Signature } from '@/server/git/repository/objects';
+
+const DEPUTREE = { name: 'Deputree', email: 'noreply@deputree.invalid' };
+
+/** A git signature as of now. An API key has no address of its own, so it gets Deputree's. */
+export function signature({
+  name,
+  email = DEPUTREE.email,
+}: {
+  name: string;
+  email?: string;
+} = DEPUTREE): Signature {
+  const plain = (text: string) => text.replace(/[<>\p{Cc}]/gu, '').trim();
+  return {
+    name: plain(name) || DEPUTREE.name,
+    email: plain(email),
+    timestamp: Math.floor(Date.now() / 1000),
+    timezoneOffset: 0,
+  };
+}

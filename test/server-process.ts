@@ -1,0 +1,1 @@
+export { API_KEY, modelVariables, startServerProcess } from '@/scripts/server-process';
