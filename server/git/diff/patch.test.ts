@@ -59,6 +59,13 @@ test('git apply turns the base tree into exactly the head tree', { timeout: PROP
   expect([...unseen]).toEqual([]);
 });
 
+test('a link can move into a folder of its own name', async () => {
+  const repository = await testRepository();
+  const link = { mode: '120000', content: 'elsewhere' };
+  const [base, head] = [await repository.tree({ a: link }), await repository.tree({ 'a/b': link })];
+  expect((await applied(repository, base, head)).tree).toBe(head);
+});
+
 test('files too large or too costly to diff well are still carried exactly', async () => {
   const repository = await testRepository();
   const noise = (step) =>

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import type { ObjectStore, Oid } from '@/server/git/repository/objects';
-import { type TreeChange, treeChanges } from '@/server/git/repository/tree-changes';
+import { treeChanges } from '@/server/git/repository/tree-changes';
 import { type FilePair, pairRenames, readPair } from './file-pairs';
 import { toHunks } from './hunks';
 import { diffLines } from './lines/diff-lines';
@@ -24,19 +24,23 @@ const LENGTH_DIGITS_START = 9;
 export async function formatPatch(objects: ObjectStore, baseTree: Oid, headTree: Oid): Promise<Buffer> {
   const pairs = await pairRenames(objects, await treeChanges(objects, baseTree, headTree));
   const parts: Buffer[] = [];
-  for (const pair of pairs.flatMap(splitTypeChange)) {
+  for (const pair of pairs.flatMap(toApplicable)) {
     parts.push(Buffer.from(asText(formatHeader(pair))));
     if (pair.before?.oid !== pair.after?.oid) parts.push(...(await formatContent(objects, pair)));
   }
   return Buffer.concat(parts);
 }
 
-/** A patch cannot turn a file into a link. It deletes one and adds the other. */
-function splitTypeChange(pair: FilePair): TreeChange[] {
-  const { path, before, after } = pair;
-  if (!before || !after || typeOf(before) === typeOf(after)) return [pair];
+/**
+ * `git apply` cannot turn a file into a link, and does not see that a renamed link has made way for a
+ * folder. Both go as a deletion and an addition.
+ */
+function toApplicable(pair: FilePair): FilePair[] {
+  const { path, oldPath, before, after } = pair;
+  if (!before || !after) return [pair];
+  if (typeOf(before) === typeOf(after) && (oldPath === undefined || typeOf(before) === 'file')) return [pair];
   return [
-    { path, before },
+    { path: oldPath ?? path, before },
     { path, after },
   ];
 }

@@ -18,6 +18,8 @@ export interface Renames {
   moves: Map<string, string>;
   /** Old paths whose fate is a guess: they tie with others, or there were too many files to compare. */
   uncertain: Set<string>;
+  /** The new paths that those files may have gone to. */
+  possibleTargets: Set<string>;
 }
 
 export interface RenameScope {
@@ -39,12 +41,13 @@ export async function findRenames(
   finder.pairIdentical();
   await finder.pairNamesakes();
   await finder.pairSimilar();
-  return { moves: finder.moves, uncertain: finder.uncertain };
+  return { moves: finder.moves, uncertain: finder.uncertain, possibleTargets: finder.possibleTargets };
 }
 
 class RenameFinder implements Renames {
   readonly moves = new Map<string, string>();
   readonly uncertain = new Set<string>();
+  readonly possibleTargets = new Set<string>();
   /** The deleted and the added files that are still unpaired, by path. */
   private readonly sources = new Map<string, File>();
   private readonly targets = new Map<string, File>();
@@ -70,7 +73,7 @@ class RenameFinder implements Renames {
       const toldApartByName = [...byName(targets)].every(
         ([name, group]) => group.length === 1 && sourcesByName.get(name)?.length === 1,
       );
-      if (sources.length * targets.length > 1 && !toldApartByName) this.doubt(sources);
+      if (sources.length * targets.length > 1 && !toldApartByName) this.doubt(sources, targets);
       for (const target of targets) {
         const source =
           this.nextUnpaired(sourcesByName.get(nameOf(target.path)) ?? []) ?? this.nextUnpaired(inOrder);
@@ -100,7 +103,7 @@ class RenameFinder implements Renames {
   async pairSimilar(): Promise<void> {
     const sources = this.sourcesThatMatter();
     const candidates = await this.rankCandidates(sources);
-    if (!candidates) return this.doubt(sources);
+    if (!candidates) return this.doubt(sources, this.targets.values());
 
     const isOpen = ({ source, target }: Candidate) =>
       this.sources.has(source.path) && this.targets.has(target.path);
@@ -108,7 +111,11 @@ class RenameFinder implements Renames {
       const open = equals.filter(isOpen);
       for (const end of ['source', 'target'] as const) {
         for (const rivals of groupBy(open, (candidate) => candidate[end].path).values()) {
-          if (rivals.length > 1) this.doubt(rivals.map(({ source }) => source));
+          if (rivals.length > 1)
+            this.doubt(
+              rivals.map(({ source }) => source),
+              rivals.map(({ target }) => target),
+            );
         }
       }
       for (const candidate of open) if (isOpen(candidate)) this.pair(candidate.source, candidate.target);
@@ -170,7 +177,8 @@ class RenameFinder implements Renames {
     this.targets.delete(target.path);
   }
 
-  private doubt(sources: readonly File[]): void {
+  private doubt(sources: Iterable<File>, targets: Iterable<File>): void {
+    for (const { path } of targets) this.possibleTargets.add(path);
     for (const { path } of sources) this.uncertain.add(path);
   }
 }

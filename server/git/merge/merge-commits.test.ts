@@ -261,6 +261,16 @@ test('a link that one merge base renamed and the other replaced is merged as in 
   expect(nativeMerge(ours, theirs).clean).toBe(false);
 });
 
+test('a rename that is unclear between the merge bases does not decide the result', async () => {
+  const { objects, commit } = await testRepository();
+  const root = await commit({ a: text });
+  const bases = [await commit({ b: text, c: text }, root), await commit({ a: top }, root)];
+  const ours = await commit({ b: top, c: text }, ...bases);
+  const theirs = await commit({ b: top, c: top }, ...bases);
+  const { conflicts } = await mergeCommits(objects, { ours, theirs, labels });
+  expect(conflicts).toEqual([{ path: 'c', kind: 'unclear_rename' }]);
+});
+
 test('long files merge, repetitive or not', async () => {
   const files = (wrap) => ({ long: wrap(numberedLines(50_000)), same: wrap('x\n'.repeat(50_000)) });
   const { conflicts, tree, native } = await merge(

@@ -19,9 +19,16 @@ export interface MergeResult {
   conflicts: Conflict[];
 }
 
+/** A tree that may itself come from a merge. */
+export interface MergeBase {
+  tree: Oid;
+  /** Paths whose content rests on an unclear rename. */
+  guessed: string[];
+}
+
 /** Merges two trees over their base, looking only at the paths that either side changed. */
-export async function mergeTrees(context: MergeContext, base: Oid): Promise<MergeResult> {
-  return new TreeMerge(context, await readSides(context, base)).run();
+export async function mergeTrees(context: MergeContext, base: MergeBase): Promise<MergeResult & MergeBase> {
+  return new TreeMerge(context, await readSides(context, base.tree)).run(base.guessed);
 }
 
 class TreeMerge {
@@ -42,7 +49,7 @@ class TreeMerge {
     }
   }
 
-  async run(): Promise<MergeResult> {
+  async run(guessedInBase: string[]): Promise<MergeResult & MergeBase> {
     for (const side of SIDES) {
       for (const [from, to] of this.sides[side].moves) await this.followRename(side, from, to);
     }
@@ -51,7 +58,8 @@ class TreeMerge {
       this.merged.set(path, result.file);
       await this.record(path, result);
     }
-    for (const side of SIDES) this.reportUnclearRenames(side);
+    const guessed = SIDES.flatMap((side) => this.reportUnclearRenames(side));
+    for (const path of guessedInBase) this.reportIfBaseDecides(path);
     // Like git, leave folder renames out of a merge of merge bases.
     if (this.context.depth === 0) for (const side of SIDES) await this.followFolderRenames(side);
     await this.makeRoomForFolders();
@@ -63,6 +71,7 @@ class TreeMerge {
     return {
       tree: await editTree(objects, trees.ours.root, edits),
       conflicts: [...this.conflicts.values()].sort((a, b) => (a.path < b.path ? -1 : 1)),
+      guessed: [...guessedInBase, ...guessed],
     };
   }
 
@@ -99,14 +108,20 @@ class TreeMerge {
     }
   }
 
-  /** A guessed rename must not carry edits into what may be the wrong file without a word. */
-  private reportUnclearRenames(side: SideName): void {
+  /** A guess must not silently carry edits into the wrong file. Returns the paths in doubt. */
+  private reportUnclearRenames(side: SideName): string[] {
     const [own, other] = [this.sides[side], this.sides[OTHER_SIDE[side]]];
-    for (const from of own.uncertain) {
-      const to = own.moves.get(from);
-      const bothDidTheSame = other.uncertain.has(from) && other.moves.get(from) === to;
-      if (other.changes.has(from) && !bothDidTheSame) this.report(to ?? from, 'unclear_rename');
-    }
+    const bothDidTheSame = (from: string) =>
+      other.uncertain.has(from) && other.moves.get(from) === own.moves.get(from);
+    const unclear = [...own.uncertain].filter((from) => other.changes.has(from) && !bothDidTheSame(from));
+    for (const from of unclear) this.report(own.moves.get(from) ?? from, 'unclear_rename');
+    return unclear.length > 0 ? [...unclear, ...own.possibleTargets] : [];
+  }
+
+  private reportIfBaseDecides(path: string): void {
+    const movedTo = this.sides.ours.moves.get(path) ?? this.sides.theirs.moves.get(path);
+    const sidesAgree = sameVersion(this.versionIn('ours', path), this.versionIn('theirs', path));
+    if (movedTo !== undefined || !sidesAgree) this.report(movedTo ?? path, 'unclear_rename');
   }
 
   private async followFolderRenames(adder: SideName): Promise<void> {
