@@ -2,6 +2,7 @@ import { createTRPCClient, httpBatchLink, httpLink, isTRPCClientError, splitLink
 import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { createTRPCContext } from '@trpc/tanstack-react-query';
 import type { AppRouter } from '@/server/api/trpc/root';
+import { TEAM_HEADER } from '@/server/protocol/accounts';
 
 export type RouterInputs = inferRouterInputs<AppRouter>;
 export type RouterOutputs = inferRouterOutputs<AppRouter>;
@@ -11,7 +12,7 @@ export const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRou
 export function createClient(teamId: string | undefined) {
   const options = {
     url: '/api/trpc',
-    headers: teamId ? { 'x-deputree-team': teamId } : {},
+    headers: teamId ? { [TEAM_HEADER]: teamId } : {},
     // Inputs travel in the body, where no length overflows a URL and no token reaches a proxy's log.
     methodOverride: 'POST' as const,
   };

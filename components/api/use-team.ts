@@ -1,13 +1,10 @@
 import { createContext, use } from 'react';
-import type { Permission, Role } from '@/server/protocol/permissions';
+import type { Permission } from '@/server/protocol/permissions';
+import type { RouterOutputs } from './trpc';
 
-export interface Team {
-  id: string;
-  name: string;
-  role: Role;
-  linksEnabled: boolean;
-  user: { id: string; name: string; email: string; isOperator: boolean };
-  shell: { kind: 'bubblewrap' } | { kind: 'limited'; reason: string; fix: string };
+type Details = RouterOutputs['team']['get'] & RouterOutputs['account']['me'];
+
+export interface Team extends Details {
   can(permission: Permission): boolean;
   /** The URL of one of the team's pages: `href('/inbox')`, or `href()` for its root. */
   href(path?: string): string;

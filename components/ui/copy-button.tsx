@@ -35,11 +35,20 @@ export function CopyButton({ text, label = 'Copy', size = 'sm', ...button }: Pro
 }
 
 /** A link or a key to take away. */
-export function CopyField({ label, value }: { label: string; value: string }) {
+export function CopyField({
+  label,
+  value,
+  autoFocus,
+}: {
+  label: string;
+  value: string;
+  autoFocus?: boolean;
+}) {
   return (
     <div className="flex gap-2">
       <Input
         readOnly
+        autoFocus={autoFocus}
         aria-label={label}
         value={value}
         className="font-mono text-xs"

@@ -88,3 +88,15 @@ export function DialogClose({ children = 'Cancel' }: { children?: ReactNode }) {
     </Radix.Close>
   );
 }
+
+/** Ends a form in a dialog. */
+export function DialogSubmit({ loading, children }: { loading: boolean; children: ReactNode }) {
+  return (
+    <DialogFooter>
+      <DialogClose />
+      <Button type="submit" variant="primary" loading={loading}>
+        {children}
+      </Button>
+    </DialogFooter>
+  );
+}

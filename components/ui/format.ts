@@ -49,7 +49,8 @@ export function formatRelative(at: Instant, now: number): string {
   const distance = Math.abs(ahead);
   if (distance < MINUTE) return 'just now';
   if (distance >= 30 * DAY) return day.format(new Date(at));
-  const [unit, suffix] = distance < HOUR ? [MINUTE, 'm'] : distance < DAY ? [HOUR, 'h'] : [DAY, 'd'];
-  const amount = `${Math.round(distance / unit)}${suffix}`;
+  const minutes = Math.round(distance / MINUTE);
+  const hours = Math.round(distance / HOUR);
+  const amount = minutes < 60 ? `${minutes}m` : hours < 24 ? `${hours}h` : `${Math.round(distance / DAY)}d`;
   return ahead > 0 ? `in ${amount}` : `${amount} ago`;
 }

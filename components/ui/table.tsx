@@ -34,3 +34,12 @@ export function Th({ numeric, className, ...props }: ComponentProps<'th'> & { nu
 export function Td({ numeric, className, ...props }: ComponentProps<'td'> & { numeric?: boolean }) {
   return <td className={cn('h-10 px-3 py-1.5', numeric && NUMERIC, className)} {...props} />;
 }
+
+/** The heading of a column of buttons. */
+export function ActionsTh() {
+  return (
+    <Th className="w-px">
+      <span className="sr-only">Actions</span>
+    </Th>
+  );
+}

@@ -1,0 +1,5 @@
+import { Home } from '@/components/account/home';
+
+export default function Page() {
+  return <Home />;
+}

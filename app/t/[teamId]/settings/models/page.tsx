@@ -1,0 +1,7 @@
+import { ModelSettings } from '@/components/team/models/model-settings';
+
+export const metadata = { title: 'Models' };
+
+export default function Page() {
+  return <ModelSettings />;
+}
