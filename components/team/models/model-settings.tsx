@@ -19,8 +19,9 @@ import { FormDialog, RowActions } from './row-actions';
 type Settings = RouterOutputs['models']['settings'];
 
 export function ModelSettings() {
+  const query = useQuery(useTRPC().models.settings.queryOptions());
   return (
-    <QueryState query={useQuery(useTRPC().models.settings.queryOptions())}>
+    <QueryState query={query}>
       {(settings) => (
         <>
           <Providers {...settings} />
