@@ -6,6 +6,7 @@ import { createThrottles } from '@/server/teams/throttle';
 import { AUTH_PATH, createAuthHandler } from './auth/handler';
 import { sendDeadLinkPage } from './dead-link';
 import { sendFailure, sendJson } from './respond';
+import { attachSocket } from './socket/attach';
 import { createTrpcHandler, TRPC_PATH } from './trpc/handler';
 import { startWeb, type WebMode } from './web';
 
@@ -45,8 +46,12 @@ export async function attachHttp(
     route(request, response).catch((error: unknown) => sendFailure(services.logger, response, error));
   });
 
+  // Socket.IO wraps the listeners that it finds, so it comes last.
+  const socket = attachSocket(server, services);
+
   return {
     async close() {
+      await socket.close();
       await web.close();
     },
   };

@@ -1,4 +1,4 @@
-import type { TeamDb } from '@/server/db/team-db';
+import type { TeamDb, TeamTables } from '@/server/db/team-db';
 import type { Actor } from '@/server/protocol/actor';
 import { can, covers, type Permission, type Role } from '@/server/protocol/permissions';
 import { Refusal } from '@/server/protocol/refusal';
@@ -22,6 +22,17 @@ export function requireCovering({ role }: Access, other: Role): void {
   if (!covers(role, other)) {
     throw new Refusal('forbidden', `Your role (${role}) cannot give or take away the role ${other}.`);
   }
+}
+
+/**
+ * For a transaction that hands out a key, invitation or link. It locks the person's membership, so that a
+ * removal at that instant either sees what they made or stops them making it.
+ */
+export async function holdMembership({ actor, role }: Access, tx: TeamTables): Promise<void> {
+  const isApiKey = actor.email === undefined;
+  if (isApiKey) return;
+  const { count } = await tx.membership.updateMany({ where: { userId: actor.id, role }, data: { role } });
+  if (count === 0) throw new Refusal('forbidden', 'Your role in the team has changed. Reload the page.');
 }
 
 export function requireOperator({ isOperator }: Pick<Access, 'isOperator'>, action: string): void {

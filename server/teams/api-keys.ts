@@ -3,7 +3,7 @@ import { newId } from '@/server/protocol/ids';
 import { type Role, roleSchema } from '@/server/protocol/permissions';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
-import { type Access, requireCovering, requireOperator } from './access';
+import { type Access, holdMembership, requireCovering, requireOperator } from './access';
 import { audit } from './audit';
 import { hashToken, newToken } from './tokens';
 
@@ -34,7 +34,10 @@ export async function accessFromKey({ database }: Pick<Services, 'database'>, ke
 export function createApiKey(access: Access, settings: KeySettings) {
   requireCovering(access, settings.role);
   if (settings.isOperator) requireOperator(access, "give a key the operator's rights");
-  return access.db.transaction((tx) => storeApiKey(access, tx, settings));
+  return access.db.transaction(async (tx) => {
+    await holdMembership(access, tx);
+    return storeApiKey(access, tx, settings);
+  });
 }
 
 export async function storeApiKey(

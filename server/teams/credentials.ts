@@ -5,21 +5,30 @@ import type { Services } from '@/server/services';
 import { requireOperator } from './access';
 import { audit } from './audit';
 import { hashPassword, verifyPassword } from './passwords';
-import { type Person, recheckStreams } from './sign-ins';
+import { type Person, recheckStreams, type SignIn, startSignIn } from './sign-ins';
 import type { Throttle } from './throttle';
 import { hashToken, inDays, newToken, unexpired } from './tokens';
 
 const RESET_DAYS = 1;
 
-/** The id of the account, if the password is its own. An unknown address is treated as a wrong password. */
-export async function checkPassword(
-  { database }: Pick<Services, 'database'>,
+interface Credentials {
+  email: string;
+  password: string;
+}
+
+export async function signInWithPassword(
+  services: Services,
   throttle: Throttle,
-  { email, password }: { email: string; password: string },
-): Promise<string | undefined> {
+  credentials: Credentials,
+): Promise<SignIn | undefined> {
+  const user = await checkPassword(services, throttle, credentials);
+  return user?.passwordHash ? startSignIn(services, user.id, { passwordHash: user.passwordHash }) : undefined;
+}
+
+/** The account, if the password is its own. An unknown address is treated as a wrong password. */
+async function checkPassword({ database }: Services, throttle: Throttle, { email, password }: Credentials) {
   const user = await database.installation.user.findUnique({ where: { email } });
-  const isRight = await throttle.guess(email, () => verifyPassword(password, user?.passwordHash));
-  return isRight ? user?.id : undefined;
+  return (await throttle.guess(email, () => verifyPassword(password, user?.passwordHash))) ? user : null;
 }
 
 /** Ends every sign-in but the one that asks. */

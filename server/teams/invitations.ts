@@ -5,7 +5,7 @@ import { newId } from '@/server/protocol/ids';
 import { type Role, roleSchema } from '@/server/protocol/permissions';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
-import { type Access, requireCovering } from './access';
+import { type Access, holdMembership, requireCovering } from './access';
 import { audit } from './audit';
 import { storeMember } from './members';
 import { hashToken, inDays, newToken, unexpired } from './tokens';
@@ -30,6 +30,7 @@ export function createInvitation({ publicUrl }: Pick<Services, 'publicUrl'>, acc
   const token = newToken();
   const invitation = { id: newId('inv'), role, expiresAt: inDays(INVITATION_DAYS) };
   return access.db.transaction(async (tx) => {
+    await holdMembership(access, tx);
     await tx.invitation.create({
       data: {
         ...invitation,

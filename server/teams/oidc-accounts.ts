@@ -3,7 +3,7 @@ import { emailSchema, nameSchema, type SignInProblem } from '@/server/protocol/a
 import type { Services } from '@/server/services';
 import { isSignUpOpen, storeAccount } from './accounts';
 import { previewInvitation } from './invitations';
-import { recheckStreams } from './sign-ins';
+import { recheckStreams, type SignIn, startSignIn } from './sign-ins';
 
 const claimsSchema = z.object({
   sub: z.string(),
@@ -16,16 +16,29 @@ const claimsSchema = z.object({
   name: nameSchema.optional().catch(undefined),
 });
 
-/** The account of someone whom the identity provider vouches for, linked or made if need be. */
-export async function resolveOidcAccount(
+type Identity = z.infer<typeof claimsSchema> & { issuer: string; oidcSubject: string };
+type TurnedAway = { problem: SignInProblem };
+
+/** For someone whom the identity provider vouches for. Their account is linked or made if need be. */
+export async function signInWithOidc(
   services: Services,
   issuer: string,
   profile: unknown,
   invitation: string | undefined,
-): Promise<{ userId: string } | { problem: SignInProblem }> {
+): Promise<SignIn | TurnedAway> {
+  const claims = claimsSchema.parse(profile);
+  const oidcSubject = `${issuer} ${claims.sub}`;
+  const account = await resolveAccount(services, { ...claims, issuer, oidcSubject }, invitation);
+  if ('problem' in account) return account;
+  return (await startSignIn(services, account.userId, { oidcSubject })) ?? { problem: 'Unavailable' };
+}
+
+async function resolveAccount(
+  services: Services,
+  { issuer, oidcSubject, email, email_verified: isVerified, name }: Identity,
+  invitation: string | undefined,
+): Promise<{ userId: string } | TurnedAway> {
   const users = services.database.installation.user;
-  const { sub, email, email_verified: isVerified, name } = claimsSchema.parse(profile);
-  const oidcSubject = `${issuer} ${sub}`;
   const linked = await users.findUnique({ where: { oidcSubject } });
   if (linked) return { userId: linked.id };
   if (!email) return { problem: 'EmailMissing' };

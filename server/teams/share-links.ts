@@ -4,7 +4,7 @@ import { newId } from '@/server/protocol/ids';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import { getSession } from '@/server/sessions/records';
-import type { Access } from './access';
+import { type Access, holdMembership } from './access';
 import { audit } from './audit';
 import { hashToken, inDays, newToken, unexpired } from './tokens';
 
@@ -30,6 +30,7 @@ export function createShareLink(
   const token = newToken();
   const link = { id: newId('link'), sessionId, expiresAt: inDays(expiresInDays) };
   return access.db.transaction(async (tx) => {
+    await holdMembership(access, tx);
     const { title } = await getSession(tx, sessionId);
     // Writing the row locks it, so no link slips in while links are being turned off.
     const enabled = await tx.team.updateMany({ where: { linksEnabled: true }, data: { linksEnabled: true } });

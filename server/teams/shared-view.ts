@@ -173,7 +173,7 @@ function sharedRequest(request: ChangeRequest): ChangeRequest {
   return {
     ...pick(request, 'id', 'threadId', 'targetThreadId', 'branch', 'targetBranch', 'base', 'head', 'state'),
     ...pick(request, 'title', 'files', 'conflicts', 'merge', 'createdAt', 'updatedAt'),
-    check: request.check && { ...pick(request.check, 'status', 'head'), output: '' },
+    check: request.check && { ...pick(request.check, 'status', 'head', 'commit'), output: '' },
     queued: request.queued && {
       ...pick(request.queued, 'action', 'override'),
       actor: nameOnly(request.queued.actor),

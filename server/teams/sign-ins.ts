@@ -22,14 +22,21 @@ export interface Person extends SignIn {
 
 type Store = Pick<Services, 'database'>;
 
-export async function startSignIn({ database }: Store, userId: string): Promise<SignIn> {
-  const signInId = newToken();
-  const signIns = {
-    deleteMany: { expiresAt: { lt: new Date() } },
-    create: { id: signInId, expiresAt: inDays(SIGN_IN_DAYS) },
-  };
-  await database.installation.user.update({ where: { id: userId }, data: { signIns } });
-  return { userId, signInId };
+/** `proof` is what the person was checked against. If that has been replaced meanwhile, nothing starts. */
+export function startSignIn(
+  { database }: Store,
+  userId: string,
+  proof: { passwordHash: string } | { oidcSubject: string },
+): Promise<SignIn | undefined> {
+  return database.installation.$transaction(async (tx) => {
+    // Writing the row locks it against a password change, which has to see this sign-in to end it.
+    const { count } = await tx.user.updateMany({ where: { id: userId, ...proof }, data: proof });
+    if (count === 0) return undefined;
+    const signInId = newToken();
+    await tx.signIn.deleteMany({ where: { userId, NOT: unexpired() } });
+    await tx.signIn.create({ data: { id: signInId, userId, expiresAt: inDays(SIGN_IN_DAYS) } });
+    return { userId, signInId };
+  });
 }
 
 export async function endSignIn(services: Pick<Services, 'database' | 'bus'>, { userId, signInId }: SignIn) {

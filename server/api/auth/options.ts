@@ -7,9 +7,9 @@ import type { Config } from '@/server/config';
 import { emailSchema, passwordSchema, type SignInProblem } from '@/server/protocol/accounts';
 import { Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
-import { checkPassword } from '@/server/teams/credentials';
-import { resolveOidcAccount } from '@/server/teams/oidc-accounts';
-import { endSignIn, findPerson, SIGN_IN_DAYS, startSignIn } from '@/server/teams/sign-ins';
+import { signInWithPassword } from '@/server/teams/credentials';
+import { signInWithOidc } from '@/server/teams/oidc-accounts';
+import { endSignIn, findPerson, SIGN_IN_DAYS } from '@/server/teams/sign-ins';
 import type { Throttle } from '@/server/teams/throttle';
 import { authCookie, signInSchema, usesSecureCookies } from './cookies';
 
@@ -31,15 +31,14 @@ export function authOptions(services: Services, request: IncomingMessage, thrott
         const invitation = authCookie(services, request, 'callback-url')?.match(/\/invite\/([\w-]+)/)?.[1];
         const result = await hidingFaults(
           services,
-          resolveOidcAccount(services, config.oidc.issuer, profile, invitation),
+          signInWithOidc(services, config.oidc.issuer, profile, invitation),
         );
         if ('problem' in result) return `${SIGN_IN_PAGE}?error=${result.problem}`;
         // With no adapter, next-auth hands this same object to `jwt`.
-        user.id = result.userId;
+        Object.assign(user, result);
         return true;
       },
-      jwt: async ({ token, user, account }) =>
-        account ? { ...(await startSignIn(services, user.id)) } : token,
+      jwt: ({ token, user, account }) => (account ? signInSchema.parse(user) : token),
       async session({ token, session }) {
         const person = await findPerson(services, signInSchema.parse(token));
         // On an error, next-auth clears the cookie and answers that nobody is signed in.
@@ -71,10 +70,9 @@ function passwordProvider(services: Services, throttle: Throttle): CredentialsCo
     credentials: { email: { type: 'email' }, password: { type: 'password' } },
     async authorize(fields) {
       const credentials = credentialsSchema.safeParse(fields);
-      const id =
-        credentials.success &&
-        (await hidingFaults(services, checkPassword(services, throttle, credentials.data)));
-      return id ? { id } : null;
+      if (!credentials.success) return null;
+      const signIn = await hidingFaults(services, signInWithPassword(services, throttle, credentials.data));
+      return signIn ? { id: signIn.userId, ...signIn } : null;
     },
   };
 }

@@ -1,16 +1,15 @@
-import type { IncomingMessage } from 'node:http';
 import { nodeHTTPRequestHandler } from '@trpc/server/adapters/node-http';
-import { formatBytes, LIMITS } from '@/server/protocol/limits';
-import { Refusal } from '@/server/protocol/refusal';
+import { LIMITS } from '@/server/protocol/limits';
 import type { Services } from '@/server/services';
 import type { Throttles } from '@/server/teams/throttle';
 import { crossSiteRefusal } from '../auth/origin';
 import type { Handler } from '../respond';
 import { createContext } from './context';
 import { appRouter } from './root';
-import { toTrpcError } from './trpc';
+import { bodyTooLarge, toTrpcError } from './trpc';
 
 export const TRPC_PATH = '/api/trpc/';
+const MAX_BATCH_CALLS = 50;
 
 export function createTrpcHandler(services: Services, throttles: Throttles): Handler {
   return (req, res, url) => {
@@ -21,20 +20,15 @@ export function createTrpcHandler(services: Services, throttles: Throttles): Han
       res,
       path: url.pathname.slice(TRPC_PATH.length),
       maxBodySize: LIMITS.requestBodyBytes,
+      maxBatchSize: MAX_BATCH_CALLS,
       // Queries may be posted, since their input can be too long or too secret for an address.
       allowMethodOverride: true,
       createContext() {
-        const refusal = crossSiteRefusal(services, req) ?? sizeRefusal(req);
+        const refusal = crossSiteRefusal(services, req);
         if (refusal) throw toTrpcError(refusal);
+        if (Number(req.headers['content-length']) > LIMITS.requestBodyBytes) throw bodyTooLarge();
         return createContext(services, throttles, req);
       },
     });
   };
-}
-
-function sizeRefusal({ headers }: IncomingMessage): Refusal | undefined {
-  const limit = LIMITS.requestBodyBytes;
-  return Number(headers['content-length']) > limit
-    ? new Refusal('too_large', `The request exceeds the limit of ${formatBytes(limit)}.`)
-    : undefined;
 }

@@ -1,6 +1,7 @@
 import { initTRPC, type TRPC_ERROR_CODE_KEY, TRPCError } from '@trpc/server';
 import { ZodError, z } from 'zod';
 import { tokenSchema } from '@/server/protocol/accounts';
+import { formatBytes, LIMITS } from '@/server/protocol/limits';
 import type { Permission } from '@/server/protocol/permissions';
 import { Refusal, type RefusalCode } from '@/server/protocol/refusal';
 import { requirePermission } from '@/server/teams/access';
@@ -28,6 +29,11 @@ export function toTrpcError({ code, message }: Refusal): TRPCError {
   return new TRPCError({ code: CODES[code], message });
 }
 
+export function bodyTooLarge(): TRPCError {
+  const message = `The request exceeds the limit of ${formatBytes(LIMITS.requestBodyBytes)}.`;
+  return new TRPCError({ code: 'PAYLOAD_TOO_LARGE', message });
+}
+
 const t = initTRPC.context<Context>().meta<Meta>().create({ isDev: false });
 
 export const { router, createCallerFactory } = t;
@@ -39,6 +45,7 @@ const baseProcedure = t.procedure.use(async ({ ctx, path, next }) => {
   if (cause instanceof Refusal) throw toTrpcError(cause);
   if (cause instanceof ZodError)
     throw new TRPCError({ code: 'BAD_REQUEST', message: z.prettifyError(cause) });
+  if (code === 'PAYLOAD_TOO_LARGE') throw bodyTooLarge();
   if (code !== 'INTERNAL_SERVER_ERROR') return result;
   ctx.services.logger.error({ err: cause, path }, 'A tRPC call failed');
   throw new TRPCError({ code, message: FAULT_MESSAGE });
