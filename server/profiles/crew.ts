@@ -23,7 +23,7 @@ export interface CrewRequest {
 
 /** Snapshots a profile and all that it can reach. Delegates that are gone or unavailable are left out. */
 export async function resolveCrew(db: TeamDb, request: CrewRequest): Promise<Crew> {
-  const library = new Library(db, request.projectId);
+  const library = new Library(db, request.projectId, request.repository);
   const saved = await findRoot(db, library, request);
   const { profile, restFields } = request.override?.(saved) ?? saved;
   // A roster that leads back to the root must get it as it was saved, without the overrides.
@@ -34,7 +34,7 @@ export async function resolveCrew(db: TeamDb, request: CrewRequest): Promise<Cre
   while (level.size > 0) {
     const rosters = await Promise.all([...level.values()].map((member) => library.rosterOf(member)));
     // One batch for the whole level; each roster below is then answered from memory.
-    await library.find(rosters.flat().filter(({ id }) => id !== SELF));
+    await library.find(rosters.flat());
     const next = new Map<string, Definition>();
     for (const [index, [key, definition]] of [...level].entries()) {
       const seats = await fillSeats(library, definition, rosters[index] ?? []);
@@ -73,12 +73,10 @@ interface Seat {
 }
 
 async function fillSeats(library: Library, owner: Definition, roster: RosterEntry[]): Promise<Seat[]> {
-  const others = roster.filter(({ id }) => id !== SELF);
-  const definitions = await library.find(others);
-  const byEntry = new Map(others.map((entry, index) => [entry, definitions[index]]));
-  return roster.flatMap((entry) => {
+  const definitions = await library.find(roster);
+  return roster.flatMap((entry, index) => {
     if (entry.id === SELF) return { entry, key: SELF, definition: owner };
-    const definition = byEntry.get(entry);
+    const definition = definitions[index];
     return definition && !whyUnavailable(definition)
       ? { entry, key: versionKey(definition), definition }
       : [];

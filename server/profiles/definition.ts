@@ -13,6 +13,8 @@ export interface Definition {
   restFields?: RestFields;
   /** The file of a profile that was found in a repository. */
   path?: string;
+  /** What was dropped from that file. */
+  warnings?: string[];
 }
 
 const WRITING_TOOLS: ToolName[] = ['Write', 'Edit', 'Bash'];

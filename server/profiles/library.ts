@@ -1,20 +1,27 @@
 import type { TeamTables } from '@/server/db/team-db';
 import {
+  canonicalIdOf,
   DEFAULT_PROFILE,
   meaningsOf,
   type RosterEntry,
   SCOPES,
+  SELF,
   scopeOf,
   shortNameOf,
 } from '@/server/protocol/profile';
 import { BUILTINS } from './builtins';
 import { type Definition, whyUnavailable } from './definition';
+import { droppedDelegate } from './formats/parsed-profile';
+import { type Discovery, discoverProfiles, keepRestrictions, type RepositoryFiles } from './repository';
 import { NO_PROJECT, readVersions, type VersionRef, versionKey } from './rows';
 
 const NOT_FOR_THE_COORDINATOR = [DEFAULT_PROFILE, 'builtin/junior-developer'];
 
 /** Past this many ids, reading every row is cheaper than naming them. */
 const IDS_PER_QUERY = 200;
+
+export const isShortName = (id: string) =>
+  id !== SELF && !id.includes('/') && !/^agent_[a-z\d]{20}$/.test(id);
 
 type Wanted = Pick<RosterEntry, 'id' | 'version'>;
 
@@ -27,12 +34,12 @@ export class Library {
   private readonly latest = new Map<string, VersionRef | undefined>();
   private readonly versions = new Map<string, Definition>();
   private hasEveryRow = false;
-  private files?: Map<string, Definition>;
+  private discovered?: Promise<Discovery>;
 
   constructor(
     private readonly db: TeamTables,
     private readonly projectId = NO_PROJECT,
-    private readonly readFiles: () => Promise<Definition[]> = async () => [],
+    private readonly repository?: RepositoryFiles,
   ) {}
 
   /** Looks up `agent_…` and canonical ids, in at most two queries. The answers are in the order asked. */
@@ -40,31 +47,41 @@ export class Library {
     await this.loadRows(wanted.map(({ id }) => id));
     const stored = wanted.map(({ id, version }) => {
       const latest = this.latest.get(id);
-      return latest && { ...latest, version: version ?? latest.version };
+      if (!latest || (version ?? 0) > latest.version) return undefined;
+      return { ...latest, version: version ?? latest.version };
     });
     await this.loadVersions(stored.filter((ref) => ref !== undefined));
-    if (wanted.some(({ id }) => scopeOf(id) === 'workspace')) await this.loadFiles();
+    const needsFiles = wanted.some(({ id }) => scopeOf(id) === 'workspace');
+    const files = needsFiles ? (await this.discovery()).profiles : undefined;
     return wanted.map(({ id, version = 1 }, index) => {
       const ref = stored[index];
       if (ref) return this.versions.get(versionKey(ref));
       if (version !== 1) return undefined;
-      return this.files?.get(id) ?? BUILTINS.find((builtin) => builtin.id === id);
+      return files?.get(id) ?? BUILTINS.find((builtin) => builtin.id === id);
     });
   }
 
   /** The latest version of whatever a person means by an id or a short name. */
   async resolve(ref: string): Promise<Definition | undefined> {
-    if (ref.startsWith('agent_')) {
-      const [stored] = await this.find([{ id: ref }]);
-      if (stored) return stored;
-    }
-    return (await this.find(meaningsOf(ref).map((id) => ({ id })))).find(Boolean);
+    const ids = isShortName(ref) || ref.includes('/') ? meaningsOf(ref) : [ref];
+    return (await this.find(ids.map((id) => ({ id })))).find(Boolean);
+  }
+
+  /** Turns the short names in a file's roster into canonical ids. Those that stand for nothing are set aside. */
+  async spellOut(entries: RosterEntry[]): Promise<{ roster: RosterEntry[]; unknown: string[] }> {
+    const files = this.repository && (await discoverProfiles(this.repository)).profiles;
+    return this.spellOutAmong(entries, files ?? new Map());
+  }
+
+  discovery(): Promise<Discovery> {
+    this.discovered ??= this.discover();
+    return this.discovered;
   }
 
   /** Every profile, by canonical id. One that an admin stored replaces a repository's file of the same name. */
   async all(): Promise<Definition[]> {
     await this.loadRows();
-    const files = await this.loadFiles();
+    const files = (await this.discovery()).profiles;
     const stored = [...this.latest.values()].flatMap((ref) => ref?.canonicalId ?? []);
     const ids = new Set([...BUILTINS.map(({ id }) => id), ...stored, ...files.keys()]);
     const definitions = await this.find([...ids].sort().map((id) => ({ id })));
@@ -79,7 +96,7 @@ export class Library {
   }
 
   private async loadRows(ids?: string[]): Promise<void> {
-    const unknown = ids?.filter((id) => !this.latest.has(id) && scopeOf(id) !== 'builtin');
+    const unknown = ids?.filter((id) => !this.latest.has(id) && scopeOf(id) !== 'builtin' && id !== SELF);
     if (this.hasEveryRow || unknown?.length === 0) return;
     const named = unknown && unknown.length <= IDS_PER_QUERY ? unknown : undefined;
     const rows = await this.db.profile.findMany({
@@ -100,9 +117,36 @@ export class Library {
     for (const [key, definition] of await readVersions(this.db, unread)) this.versions.set(key, definition);
   }
 
-  private async loadFiles(): Promise<Map<string, Definition>> {
-    this.files ??= new Map((await this.readFiles()).map((file) => [file.id, file]));
-    return this.files;
+  private async discover(): Promise<Discovery> {
+    if (!this.repository) return { profiles: new Map(), brokenFiles: [] };
+    const discovery = await discoverProfiles(this.repository);
+    const profiles = new Map<string, Definition>();
+    const files = [...discovery.profiles.values()];
+    const replaced = await this.find(
+      files.map(({ id }) => ({ id: canonicalIdOf('global', shortNameOf(id)) })),
+    );
+    for (const [index, file] of files.entries()) {
+      const { roster, unknown } = await this.spellOutAmong(file.profile.roster, discovery.profiles);
+      const warnings = [...(file.warnings ?? []), ...unknown.map(droppedDelegate)];
+      const spelled = { ...file, profile: { ...file.profile, roster }, warnings };
+      const global = replaced[index];
+      profiles.set(file.id, global ? keepRestrictions(spelled, global) : spelled);
+    }
+    return { ...discovery, profiles };
+  }
+
+  private async spellOutAmong(entries: RosterEntry[], files: Map<string, Definition>) {
+    await this.loadRows(entries.flatMap(({ id }) => (isShortName(id) ? meaningsOf(id) : [])));
+    const exists = (id: string) =>
+      this.latest.get(id) || files.has(id) || BUILTINS.some((each) => each.id === id);
+    const roster: RosterEntry[] = [];
+    const unknown: string[] = [];
+    for (const entry of entries) {
+      const id = isShortName(entry.id) ? meaningsOf(entry.id).find(exists) : entry.id;
+      if (id) roster.push({ ...entry, id });
+      else unknown.push(entry.id);
+    }
+    return { roster, unknown };
   }
 }
 

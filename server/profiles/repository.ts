@@ -1,6 +1,96 @@
+import pLimit from 'p-limit';
+import { canonicalIdOf } from '@/server/protocol/profile';
+import type { Definition } from './definition';
+import { type FileError, FileFault, toFileError } from './formats/file-fault';
+import { nameTaken, type ParsedProfile } from './formats/parsed-profile';
+import { MOST_FILES, PROFILE_EXTENSION, parseProfileFile } from './formats/profile-file';
+
 /** The files of one commit of a project. */
 export interface RepositoryFiles {
   /** The full paths of the regular files in a folder and its subfolders. */
   list(folder: string): Promise<string[]>;
   read(path: string): Promise<Uint8Array>;
+}
+
+const FOLDERS = ['.deputree/agents', '.q/subagents', '.qwen/agents', '.claude/agents', '.opencode/agents'];
+const READS_AT_ONCE = 8;
+
+export interface Discovery {
+  /** By canonical id. Their rosters may still hold short names. */
+  profiles: Map<string, Definition>;
+  brokenFiles: { path: string; error: FileError }[];
+}
+
+/** A commit's files never change, and an import asks about them once for each file that it saves. */
+const discoveries = new WeakMap<RepositoryFiles, Promise<Discovery>>();
+
+export function discoverProfiles(repository: RepositoryFiles): Promise<Discovery> {
+  const discovery = discoveries.get(repository) ?? readProfiles(repository);
+  discoveries.set(repository, discovery);
+  return discovery;
+}
+
+/** Of two files with one name, the one in the earlier folder counts. */
+async function readProfiles(repository: RepositoryFiles): Promise<Discovery> {
+  const listings = await Promise.all(FOLDERS.map((folder) => repository.list(folder)));
+  const paths = listings.flatMap((listing) => listing.filter((path) => PROFILE_EXTENSION.test(path)).sort());
+  const outcomes = await pLimit(READS_AT_ONCE).map(paths.slice(0, MOST_FILES), async (path) => {
+    const content = await repository.read(path);
+    try {
+      return { path, parsed: distrust(parseProfileFile({ path, content })) };
+    } catch (error) {
+      return { path, fault: error };
+    }
+  });
+
+  const discovery: Discovery = { profiles: new Map(), brokenFiles: [] };
+  const reject = (path: string, fault: unknown) =>
+    discovery.brokenFiles.push({ path, error: toFileError(path, fault) });
+  for (const { path, parsed, fault } of outcomes) {
+    if (!parsed) {
+      reject(path, fault);
+      continue;
+    }
+    const { profile, shortName, warnings } = parsed;
+    const id = canonicalIdOf('workspace', shortName);
+    const holder = discovery.profiles.get(id)?.path;
+    if (holder) reject(path, nameTaken(parsed, holder));
+    else discovery.profiles.set(id, { id, canonicalId: id, version: 1, profile, path, warnings });
+  }
+  const firstUnread = paths[MOST_FILES];
+  if (firstUnread) {
+    reject(
+      firstUnread,
+      new FileFault(`Only ${MOST_FILES} profile files are read, so this and later ones were not.`),
+    );
+  }
+  return discovery;
+}
+
+/** Anyone who can commit, agents included, can write these files. */
+function distrust(parsed: ParsedProfile): ParsedProfile {
+  const { external, mcpServers, policies, ...profile } = parsed.profile;
+  if (external) {
+    throw new FileFault(
+      'A file in a repository cannot start an external agent. An admin can import it instead.',
+    );
+  }
+  const restrictions = Object.entries(policies).filter(([, policy]) => policy !== 'allow');
+  return {
+    ...parsed,
+    profile: { ...profile, policies: Object.fromEntries(restrictions) },
+    warnings: mcpServers?.length
+      ? [...parsed.warnings, 'mcp_servers is never activated from a file in a repository.']
+      : parsed.warnings,
+  };
+}
+
+/** A file that replaces one of the team's profiles must not thereby lift the approvals that an admin set. */
+export function keepRestrictions(file: Definition, replaced: Definition): Definition {
+  const policies = { ...file.profile.policies };
+  for (const tool of file.profile.tools) {
+    const policy = replaced.profile.policies[tool];
+    if (policy && policy !== 'allow' && policies[tool] !== 'deny') policies[tool] = policy;
+  }
+  return { ...file, profile: { ...file.profile, policies } };
 }

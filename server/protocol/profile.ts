@@ -12,6 +12,8 @@ export type Policy = z.infer<typeof policySchema>;
 
 export const SELF = 'self';
 export const INHERIT_MODEL = 'inherit';
+/** What other tools' agent files name in place of a model. */
+export const MODEL_TIERS = ['sonnet', 'opus', 'haiku', 'fast'] as const;
 
 export const rosterEntrySchema = z.object({
   /** A canonical id, a stored profile's `agent_…` id, or `self`. */

@@ -13,3 +13,15 @@ export class FileFault extends Error {
     return `${path}${this.line === undefined ? '' : `, line ${this.line}`}: ${this.message}`;
   }
 }
+
+export interface FileError {
+  /** Names the file, the line where there is one, and the cause. */
+  message: string;
+  line?: number;
+  cause: string;
+}
+
+export function toFileError(path: string, error: unknown): FileError {
+  if (!(error instanceof FileFault)) throw error;
+  return { message: error.describe(path), line: error.line, cause: error.message };
+}
