@@ -5,6 +5,7 @@ import type { Repository } from '@/server/git/repository/repository';
 import type { RepositoryFiles } from '@/server/profiles/crew';
 import { found } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
+import { projectRow } from './records';
 import { openRepository } from './storage';
 
 /** The regular files of a commit. Links are left out, so nothing that is read can lead elsewhere. */
@@ -27,7 +28,7 @@ export async function repositoryFiles(
   projectId: string,
   branch?: string,
 ): Promise<RepositoryFiles> {
-  const project = found(await db.project.findUnique({ where: { id: projectId } }), `Project ${projectId}`);
+  const project = await projectRow(db, projectId);
   const repository = await openRepository(config.dataDir, project);
   return filesAt(
     repository,

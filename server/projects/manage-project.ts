@@ -1,0 +1,77 @@
+import { rm } from 'node:fs/promises';
+import type { Rows } from '@/server/db/database';
+import { openSource } from '@/server/git/remote/fetch';
+import type { ProjectChanges } from '@/server/protocol/project';
+import { Refusal } from '@/server/protocol/refusal';
+import type { Services } from '@/server/services';
+import type { Access } from '@/server/teams/access';
+import { audit } from '@/server/teams/audit';
+import { type Project, projectRow, sourceOf, toProject } from './records';
+import { stopRefresh } from './refresh';
+import { remoteAt, withinMinutes } from './sources';
+import { projectFolder } from './storage';
+import { forgetProjectTokens } from './tokens';
+
+const TOKEN_TRIAL_MINUTES = 2;
+
+export async function updateProject(
+  services: Services,
+  access: Access,
+  id: string,
+  { token, ...changes }: ProjectChanges,
+): Promise<Project> {
+  const { db } = access;
+  const { name, rules, isGitHubEnterprise } = changes;
+  const remote = await remoteColumns(services, await projectRow(db, id), { token, isGitHubEnterprise });
+  const row = await db.transaction(async (tx) => {
+    const tokenChange = token === undefined ? undefined : token ? 'replaced' : 'removed';
+    await audit(access, tx, 'project.update', { projectId: id, ...changes, token: tokenChange });
+    await tx.project.updateMany({ where: { id }, data: { name, rules: JSON.stringify(rules), ...remote } });
+    return projectRow(tx, id);
+  });
+  forgetProjectTokens(services, db.teamId);
+  return toProject(row);
+}
+
+/** A new token is tried first, so that a mistyped one never takes the place of one that works. */
+async function remoteColumns(
+  services: Services,
+  row: Rows.Project,
+  { token, isGitHubEnterprise }: ProjectChanges,
+): Promise<Partial<Rows.Project>> {
+  if (token === undefined && isGitHubEnterprise === undefined) return {};
+  const source = sourceOf(row);
+  if (source.type !== 'git') throw new Refusal('invalid', 'Only a project with a git URL has a remote.');
+  const sealedToken = token ? services.vault.seal(row.teamId, token) : null;
+  if (sealedToken) {
+    const remote = remoteAt(services, { ...row, sealedToken }, source.url);
+    await withinMinutes(TOKEN_TRIAL_MINUTES, (signal) => openSource({ kind: 'http', ...remote }, { signal }));
+  }
+  return {
+    ...(token !== undefined && { sealedToken }),
+    ...(isGitHubEnterprise !== undefined && { source: JSON.stringify({ ...source, isGitHubEnterprise }) }),
+  };
+}
+
+/** Removes our copy of the repository and the project's own profiles. Its source is never touched. */
+export async function deleteProject(services: Services, access: Access, id: string): Promise<void> {
+  const row = await access.db.transaction(async (tx) => {
+    const deleted = await projectRow(tx, id);
+    const sessions = await tx.session.count({ where: { projectId: id } });
+    if (sessions > 0) {
+      const [users, them] =
+        sessions === 1 ? ['A session keeps its', 'it'] : [`${sessions} sessions keep their`, 'them'];
+      throw new Refusal(
+        'conflict',
+        `${users} work in ${deleted.name}. Delete ${them} first, archived or not.`,
+      );
+    }
+    await tx.profile.deleteMany({ where: { projectId: id } });
+    await tx.project.deleteMany({ where: { id } });
+    await audit(access, tx, 'project.delete', { projectId: id, name: deleted.name });
+    return deleted;
+  });
+  forgetProjectTokens(services, row.teamId);
+  await stopRefresh(id);
+  await rm(projectFolder(services.config.dataDir, row), { recursive: true, force: true });
+}

@@ -1,0 +1,79 @@
+import {
+  type GitHubRepository,
+  gitHubRepositoryOf,
+  openPullRequest,
+  type PullRequest,
+} from '@/server/git/remote/pull-request';
+import { pushBranch } from '@/server/git/remote/push';
+import { branchRef } from '@/server/git/repository/ref-names';
+import type { ProjectSource } from '@/server/protocol/project';
+import { Refusal } from '@/server/protocol/refusal';
+import type { Services } from '@/server/services';
+import type { Access } from '@/server/teams/access';
+import { audit } from '@/server/teams/audit';
+import { sessionBranch } from '@/server/workspace/placement';
+import { sourceOf } from './records';
+import { openSessionRepository } from './session-repository';
+import { remoteAt, withinMinutes } from './sources';
+import { passwordOf } from './tokens';
+
+const PUSH_MINUTES = 10;
+
+/** Null unless the project is on GitHub, or on a server that was marked as GitHub Enterprise. */
+export function gitHubOf(source: ProjectSource): GitHubRepository | null {
+  if (source.type !== 'git') return null;
+  const { origin, pathname } = new URL(source.url);
+  const onGitHub = gitHubRepositoryOf(source.url);
+  if (onGitHub || !source.isGitHubEnterprise) return onGitHub;
+  const named = gitHubRepositoryOf(`https://github.com${pathname}`);
+  return named && { ...named, apiUrl: `${origin}/api/v3` };
+}
+
+/** Pushes the session's branch to the project's remote, never by force. */
+export async function pushSession(
+  services: Services,
+  access: Access,
+  sessionId: string,
+): Promise<{ branch: string; commit: string }> {
+  const { project, repository } = await openSessionRepository(services, access.db, sessionId);
+  const source = sourceOf(project);
+  if (source.type !== 'git') {
+    throw new Refusal('invalid', `${project.name} has no remote to push to. Download a bundle or a patch.`);
+  }
+  const branch = sessionBranch(sessionId);
+  if (!(await repository.readRef(branchRef(branch))))
+    throw new Refusal('conflict', 'This session has committed nothing yet.');
+  const remote = remoteAt(services, project, source.url);
+  const commit = await withinMinutes(PUSH_MINUTES, (signal) =>
+    pushBranch(repository, remote, branch, { signal }),
+  );
+  await audit(access, access.db, 'project.push', { projectId: project.id, sessionId, branch, commit });
+  return { branch, commit };
+}
+
+/** Pushes the session's branch and opens a pull request for it, unless one is open already. */
+export async function offerPullRequest(
+  services: Services,
+  access: Access,
+  sessionId: string,
+  { title, body }: { title: string; body: string },
+): Promise<PullRequest> {
+  const { project, targetBranch } = await openSessionRepository(services, access.db, sessionId);
+  const gitHub = gitHubOf(sourceOf(project));
+  if (!gitHub) throw new Refusal('invalid', `${project.name} is not on GitHub. Push the branch instead.`);
+  const { token, dispatcher } = remoteAt(services, project, gitHub.apiUrl);
+  if (!token) throw new Refusal('invalid', `A pull request needs a token. Add one to ${project.name}.`);
+
+  const { branch } = await pushSession(services, access, sessionId);
+  const pull = await openPullRequest(
+    { ...gitHub, token: passwordOf(token), dispatcher },
+    { head: branch, base: targetBranch, title, body },
+  );
+  if (pull.created)
+    await audit(access, access.db, 'project.pull_request', {
+      projectId: project.id,
+      sessionId,
+      url: pull.url,
+    });
+  return pull;
+}
