@@ -17,8 +17,8 @@ const LINE_LOOKS = {
 /** Code or output, which scrolls once it is long. */
 export function CodeBox({ className, children }: { className?: string; children: ReactNode }) {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
     <div
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
       tabIndex={0}
       className={cn(
         'wrap-anywhere max-h-72 overflow-y-auto whitespace-pre-wrap px-3 py-2 font-mono text-xs leading-5 -outline-offset-2 [font-variant-ligatures:none]',
@@ -36,7 +36,6 @@ function EditDiff({ before, after }: { before: string; after: string }) {
   return (
     <CodeBox className="px-0">
       {lines.slice(0, limit).map(({ kind, text }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the lines never move
         <div key={index} className={cn('flex gap-2 px-3', LINE_LOOKS[kind].look)}>
           <span className="select-none text-muted-foreground">{LINE_LOOKS[kind].sign}</span>
           <span className="min-w-0">{text}</span>

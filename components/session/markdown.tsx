@@ -1,7 +1,7 @@
 'use client';
 
 import { ImageOff } from 'lucide-react';
-import { isValidElement, memo, type ReactNode } from 'react';
+import { isValidElement, memo } from 'react';
 import { type Components, Streamdown } from 'streamdown';
 import { cn } from '@/components/ui/cn';
 import { CopyButton } from '@/components/ui/copy-button';
@@ -12,7 +12,7 @@ const LONGEST_PARSED = 100_000;
 // Streamdown's defaults include the plugin that parses HTML. Without it, tags stay text.
 const NO_PLUGINS: [] = [];
 
-function Anchor({ href, children }: { href?: string; children?: ReactNode }) {
+const Anchor: Components['a'] = ({ href, children }) => {
   const url = safeLink(href);
   if (!url) return <span>{children}</span>;
   return (
@@ -20,13 +20,11 @@ function Anchor({ href, children }: { href?: string; children?: ReactNode }) {
       {children}
     </a>
   );
-}
+};
 
-function heading(look: string) {
+function heading(look: string): Components['h1'] {
   // A model's headings are no part of the page's outline.
-  return ({ children }: { children?: ReactNode }) => (
-    <p className={cn('pt-1.5 font-semibold', look)}>{children}</p>
-  );
+  return ({ children }) => <p className={cn('pt-1.5 font-semibold', look)}>{children}</p>;
 }
 
 const COMPONENTS: Components = {

@@ -24,7 +24,7 @@ export interface Lane {
 /** The turns and marks of every thread: the past paged from the server, the rest live. */
 export class Timeline {
   readonly lanes = new Map<string, Lane>();
-  status: 'loading' | 'ready' | 'failed' = 'loading';
+  status: 'empty' | 'loading' | 'ready' | 'failed' = 'empty';
   /** Raised by every change, since the lanes change in place. */
   version = 0;
   #waiting: Outline[] = [];
@@ -37,6 +37,8 @@ export class Timeline {
   ) {}
 
   async load(): Promise<void> {
+    if (this.status === 'loading' || this.status === 'ready') return;
+    this.status = 'loading';
     try {
       for (let isDone = false; !isDone; ) {
         const page = await this.source.timeline(this.#seq);

@@ -69,14 +69,12 @@ export function moveByKey(rows: TreeRow[], index: number, key: string): TreeMove
   }
 }
 
-/** A thread's usage with that of all its descendants, and how many of those there are. */
-export function subtreeUsage(threads: ThreadState[], rootId: string): { usage: Usage; descendants: number } {
-  const ids = new Set<string | null>([rootId]);
-  let usage = NO_USAGE;
-  for (const thread of threads) {
-    if (thread.id !== rootId && !ids.has(thread.parentId)) continue;
-    ids.add(thread.id);
-    usage = addUsage(usage, thread.usage);
-  }
-  return { usage, descendants: ids.size - 1 };
+/** A thread and all its descendants, from threads in the order of their creation. */
+export function subtreeOf(threads: ThreadState[], rootId: string): ThreadState[] {
+  const ids = new Set<string | null>();
+  return threads.filter(({ id, parentId }) => (id === rootId || ids.has(parentId)) && ids.add(id));
+}
+
+export function usageOf(threads: ThreadState[]): Usage {
+  return threads.reduce((sum, thread) => addUsage(sum, thread.usage), NO_USAGE);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { answerSchema } from '@/server/protocol/commands';
-import { messageTextSchema } from '@/server/protocol/limits';
+import { lineUpTo, messageTextSchema } from '@/server/protocol/limits';
+import { runProfile } from '@/server/sessions/run-profile';
 import { submit } from '@/server/sessions/submit';
 import { router, teamProcedure } from '../trpc';
 import { sessionInput } from './session';
@@ -12,6 +13,13 @@ export const mailboxRouter = router({
     .mutation(async ({ ctx, input: { sessionId, ...message } }) => {
       await submit(ctx.services, ctx.access, sessionId, [{ type: 'message', ...message }]);
     }),
+
+  /** Runs a profile directly, as a child of the coordinator. */
+  runProfile: teamProcedure('sessions:run')
+    .input(sessionInput.extend({ name: lineUpTo(300), text: messageTextSchema }))
+    .mutation(({ ctx, input: { sessionId, ...request } }) =>
+      runProfile(ctx.services, ctx.access, sessionId, request),
+    ),
 
   answer: teamProcedure('calls:approve')
     .input(sessionInput.extend({ callId: z.string(), answer: answerSchema }))

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { readSnapshot } from '@/server/db/log/reading';
 import { budgetSchema } from '@/server/protocol/budget';
 import type { Ask } from '@/server/protocol/events';
-import { lineUpTo } from '@/server/protocol/limits';
+import { lineUpTo, messageTextSchema } from '@/server/protocol/limits';
 import { archiveSession, deleteSession, updateSession } from '@/server/sessions/manage-session';
 import { getSession } from '@/server/sessions/records';
+import { retryFrom } from '@/server/sessions/retry';
 import { submit } from '@/server/sessions/submit';
 import { router, teamProcedure } from '../trpc';
 
@@ -14,7 +15,7 @@ export const sessionRouter = router({
   /** The session as it was at `snapshot.state.seq`. Follow it from there. */
   get: teamProcedure('read')
     .input(sessionInput)
-    .query(async ({ ctx: { access, services }, input }) => ({
+    .query(async ({ ctx: { access }, input }) => ({
       session: await getSession(access.db, input.sessionId),
       snapshot: await readSnapshot(access.db, input.sessionId),
       // Read after the snapshot, so that every ask in it is here or is closed by a later event.
@@ -22,7 +23,6 @@ export const sessionRouter = router({
         callId: id,
         ask: JSON.parse(body) as Ask,
       })),
-      shell: services.sandboxes.shell,
     })),
 
   /** The session without its threads, for when its title or archiving may have changed. */
@@ -43,6 +43,20 @@ export const sessionRouter = router({
   delete: teamProcedure('sessions:run')
     .input(sessionInput)
     .mutation(({ ctx, input }) => deleteSession(ctx.services, ctx.access, input.sessionId)),
+
+  /** Starts a new session from a person's message to the coordinator. */
+  retry: teamProcedure('sessions:run')
+    .input(
+      sessionInput.extend({
+        messageSeq: z.int32(),
+        profile: lineUpTo(300).optional(),
+        model: lineUpTo(200).optional(),
+        text: messageTextSchema.optional(),
+      }),
+    )
+    .mutation(({ ctx, input: { sessionId, ...retry } }) =>
+      retryFrom(ctx.services, ctx.access, sessionId, retry),
+    ),
 
   setBudget: teamProcedure('budgets:manage')
     .input(sessionInput.extend({ budget: budgetSchema }))
