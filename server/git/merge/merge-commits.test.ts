@@ -182,6 +182,13 @@ describe('conflicts where git does, and keeps both sides', () => {
   });
 });
 
+test('a renamed link conflicts with a submodule that took its place', async () => {
+  const { files, conflicts, native } = await merge({ a: link('x') }, { b: link('x') }, { a: submodule('1') });
+  expect(files).toEqual({ a: submodule('1'), b: link('x') });
+  expect(conflicts).toEqual([{ path: 'b', kind: 'rename_delete' }]);
+  expect(native.clean).toBe(false);
+});
+
 test('a file that is set aside gets a name that fits on disk', async () => {
   const name = 'é'.repeat(127);
   const { conflicts } = await merge({}, { [name]: '\0a' }, { [name]: '\0b' });
@@ -269,6 +276,10 @@ test('a rename that is unclear between the merge bases does not decide the resul
   const theirs = await commit({ b: top, c: top }, ...bases);
   const { conflicts } = await mergeCommits(objects, { ours, theirs, labels });
   expect(conflicts).toEqual([{ path: 'c', kind: 'unclear_rename' }]);
+
+  const [emptied, moved] = [await commit({}, ...bases), await commit({ d: 'other\n' }, ...bases)];
+  const afterDeleting = await mergeCommits(objects, { ours: emptied, theirs: moved, labels });
+  expect(afterDeleting.conflicts.map(({ path }) => path)).toEqual(['b', 'c']);
 });
 
 test('long files merge, repetitive or not', async () => {

@@ -84,9 +84,11 @@ class TreeMerge {
     if (!base || !moved) return;
 
     const otherTo = this.sides[other].moves.get(from);
-    // A link that took a file's place, or the reverse, is no edit of it. It stays as something new.
-    const wasReplaced = stayed && (typeOf(stayed) === 'file') !== (typeOf(moved) === 'file');
-    this.versions.set(from, wasReplaced ? { [other]: stayed } : {});
+    // Something of another type that took the path is no edit of the file. It stays as something new,
+    // though git drops it from a merge of merge bases when a link meets a submodule.
+    const wasReplaced = stayed && typeOf(stayed) !== typeOf(moved);
+    const isKept = wasReplaced && (this.context.depth === 0 || [stayed, moved].map(typeOf).includes('file'));
+    this.versions.set(from, isKept ? { [other]: stayed } : {});
 
     if (otherTo === to) {
       target.base = base;
@@ -119,9 +121,12 @@ class TreeMerge {
   }
 
   private reportIfBaseDecides(path: string): void {
-    const movedTo = this.sides.ours.moves.get(path) ?? this.sides.theirs.moves.get(path);
-    const sidesAgree = sameVersion(this.versionIn('ours', path), this.versionIn('theirs', path));
-    if (movedTo !== undefined || !sidesAgree) this.report(movedTo ?? path, 'unclear_rename');
+    const { ours, theirs } = this.sides;
+    const version = this.versionIn('ours', path);
+    const mayHaveMoved = !version && ours.changes.has(path) && ours.added.length + theirs.added.length > 0;
+    if (mayHaveMoved || !sameVersion(version, this.versionIn('theirs', path))) {
+      this.report(ours.moves.get(path) ?? theirs.moves.get(path) ?? path, 'unclear_rename');
+    }
   }
 
   private async followFolderRenames(adder: SideName): Promise<void> {
