@@ -70,7 +70,11 @@ export class Transcript {
     const { events, hasOlder, hasNewer } = this.#stored;
     const startsLater = hasOlder && seq < (events[0]?.seq ?? 0);
     const endsEarlier = hasNewer && seq > (events.at(-1)?.seq ?? -1);
-    if (!startsLater && !endsEarlier) return;
+    if (!startsLater && !endsEarlier) {
+      // A move elsewhere that is still loading must not land after this one.
+      if (this.#status === 'opening') await this.#load('opening', async () => this.#stored);
+      return;
+    }
     await this.#load('opening', async () => {
       const middle = Math.min(seq, this.firstLiveSeq);
       const [older, newer] = await Promise.all([
