@@ -44,6 +44,7 @@ test.describe('on a new installation', () => {
     model.script = () => 'OK';
     await page.getByRole('button', { name: 'Test connection' }).click();
     await expect(page.getByText('Connected: scripted answered.')).toBeVisible();
+    await expect(page.getByRole('button', { name: 'Test connection' })).toBeFocused();
     await expectAccessible(page);
 
     await page.getByRole('button', { name: 'Finish' }).click();

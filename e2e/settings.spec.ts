@@ -21,6 +21,8 @@ test('an admin adds a priced model, and gives it to a role with a fallback', asy
   await expect(dialog.getByText('Give both an input and an output price')).toBeVisible();
   await expectAccessible(page);
   await dialog.getByLabel('Output price').fill('15');
+  await page.mouse.click(5, 5);
+  await expect(dialog.getByRole('button', { name: 'Save' })).toBeInViewport();
   await dialog.getByRole('button', { name: 'Save' }).click();
   await expect(dialog).toBeHidden();
   await expect(page.getByText('200K window · $3.00 in, $15.00 out')).toBeVisible();

@@ -10,7 +10,7 @@ import { QueryState } from '@/components/ui/states';
 /** The frame of every page that is shown outside a team. */
 export function AccountPage({ children }: { children: ReactNode }) {
   return (
-    <main className="flex min-h-dvh flex-col items-center gap-6 bg-sidebar px-4 py-8 sm:pt-[12dvh]">
+    <main className="flex min-h-dvh flex-col items-center gap-6 bg-sidebar px-4 py-8 sm:pt-[9dvh]">
       <Logo />
       {children}
     </main>

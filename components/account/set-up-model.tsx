@@ -19,9 +19,9 @@ export function SetUpModel({ teamId }: { teamId: string }) {
 /** Moves on as soon as the team has a model, whether from this form or from the server's variables. */
 function FirstModel({ next }: { next: string }) {
   const overview = useQuery(useTRPC().models.overview.queryOptions());
-  const skip = (
+  const description = (
     <>
-      No model at hand?{' '}
+      Your agents use the first model that you add. None at hand?{' '}
       <Link href={next} className="link">
         Skip and try the demo
       </Link>
@@ -36,8 +36,7 @@ function FirstModel({ next }: { next: string }) {
           <AccountCard
             step="Step 2 of 2"
             title="Connect a model"
-            description="Your agents use the first model that you add. You can add more in the settings."
-            footer={skip}
+            description={description}
             className="max-w-lg"
           >
             <ProviderForm submitLabel="Finish" />

@@ -13,6 +13,8 @@ export interface Command {
   /** `j`, `shift+j`, `mod+enter`, or a sequence such as `g s`. Only those with `mod` work while typing. */
   shortcut?: string;
   disabled?: boolean;
+  /** Keeps it out of the palette. */
+  isShortcutOnly?: boolean;
   run(): void;
 }
 
@@ -42,10 +44,12 @@ export function useCommands(commands: Command[]): void {
   }, [sources]);
 }
 
-/** The commands on offer when the caller mounted, by group. */
-export function useCommandGroups(): [group: string, commands: Command[]][] {
+/** The wanted ones of the commands on offer when the caller mounted, by group. */
+export function useCommandGroups(
+  isWanted: (command: Command) => boolean,
+): [group: string, commands: Command[]][] {
   const sources = use(SourcesContext);
-  const [commands] = useState(() => enabledCommands(sources));
+  const [commands] = useState(() => enabledCommands(sources).filter(isWanted));
   const groups = new Set(commands.map(({ group }) => group));
   return [...groups].map((name) => [name, commands.filter(({ group }) => group === name)]);
 }

@@ -17,7 +17,7 @@ function filter(value: string, search: string): number {
 }
 
 export function Palette({ onClose }: { onClose(): void }) {
-  const groups = useCommandGroups();
+  const groups = useCommandGroups(({ isShortcutOnly }) => !isShortcutOnly);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Modal aria-describedby={undefined} className={cn(CENTRED_MODAL, 'max-w-xl md:top-[14dvh]')}>

@@ -1,6 +1,6 @@
 'use client';
 
-import { Keyboard, Menu as MenuIcon, PanelLeft, Search } from 'lucide-react';
+import { Keyboard, Menu as MenuIcon, PanelLeft } from 'lucide-react';
 import { usePathname, useRouter } from 'next/navigation';
 import { Dialog as Radix } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
@@ -35,7 +35,7 @@ export function Shell({ children }: { children: ReactNode }) {
         run: () => router.push(team.href(path)),
       }),
     ),
-    { group: 'General', label: 'Commands', icon: Search, shortcut: 'mod+k', run: openPalette },
+    { group: 'General', label: 'Commands', isShortcutOnly: true, shortcut: 'mod+k', run: openPalette },
     { group: 'General', label: 'Keyboard shortcuts', icon: Keyboard, shortcut: '?', run: openShortcuts },
     {
       group: 'General',

@@ -5,7 +5,7 @@ import { Kbd } from '@/components/ui/kbd';
 import { useCommandGroups } from './commands';
 
 export function ShortcutSheet({ onClose }: { onClose(): void }) {
-  const groups = useCommandGroups().filter(([, commands]) => commands.some(({ shortcut }) => shortcut));
+  const groups = useCommandGroups(({ shortcut }) => shortcut !== undefined);
   return (
     <Dialog open onOpenChange={onClose} title="Keyboard shortcuts">
       <div className="space-y-4">

@@ -82,7 +82,7 @@ function ShellStatus() {
   const { shell } = useTeam();
   if (shell.kind !== 'limited') {
     return (
-      <Callout tone="success" title="Full sandbox">
+      <Callout title="Full sandbox">
         Commands run in {shell.kind}, with the system's toolchains, and see only their own workspace.
       </Callout>
     );

@@ -27,7 +27,10 @@ export function SettingsFrame({ children }: { children: ReactNode }) {
     <Page className="max-w-4xl gap-8">
       <div className="space-y-3">
         <PageHeader title="Settings" />
-        <nav aria-label="Settings" className="flex flex-wrap gap-x-5 border-b">
+        <nav
+          aria-label="Settings"
+          className="flex gap-2 overflow-x-auto border-b max-sm:justify-between max-sm:text-xs sm:gap-5"
+        >
           {TABS.filter(({ needs }) => team.can(needs)).map((tab) => (
             <Link
               key={tab.path}

@@ -29,7 +29,7 @@ export function Button({
   size = 'md',
   loading,
   asChild,
-  disabled,
+  onClick,
   className,
   children,
   ...props
@@ -38,9 +38,11 @@ export function Button({
   return (
     <Root
       type={asChild ? undefined : 'button'}
-      disabled={disabled || loading}
+      // Not `disabled`, which would take the focus away from whoever pressed it.
+      aria-disabled={loading || undefined}
+      onClick={loading ? (event) => event.preventDefault() : onClick}
       className={cn(
-        'inline-flex shrink-0 select-none items-center justify-center gap-1.5 whitespace-nowrap rounded-md font-medium disabled:cursor-not-allowed disabled:opacity-50',
+        'inline-flex shrink-0 select-none items-center justify-center gap-1.5 whitespace-nowrap rounded-md font-medium disabled:cursor-not-allowed disabled:opacity-50 aria-disabled:cursor-progress aria-disabled:opacity-70',
         VARIANTS[variant],
         SIZES[size],
         size === 'sm' && '[&>svg]:size-3.5',

@@ -4,7 +4,7 @@ import type { Tone } from './badge';
 import { cn } from './cn';
 
 const TONES = {
-  neutral: { icon: Info, look: 'bg-sidebar [&>svg]:text-muted-foreground' },
+  neutral: { icon: Info, look: 'bg-muted/50 [&>svg]:text-muted-foreground' },
   primary: { icon: Info, look: 'border-primary/20 bg-primary-soft [&>svg]:text-primary' },
   success: { icon: CircleCheck, look: 'border-success/20 bg-success-soft [&>svg]:text-success' },
   warning: { icon: TriangleAlert, look: 'border-warning/20 bg-warning-soft [&>svg]:text-warning' },

@@ -6,6 +6,8 @@ import { type ReactElement, type ReactNode, useRef } from 'react';
 import { Button } from './button';
 import { cn } from './cn';
 
+const BUTTON_ROW = 'flex flex-wrap items-center justify-end gap-2';
+
 const WIDTHS = { sm: 'max-w-sm', md: 'max-w-lg', lg: 'max-w-3xl', xl: 'max-w-5xl' };
 
 /** The backdrop and focus trap under dialogs, the palette and the drawer. Goes inside a Radix dialog root. */
@@ -47,11 +49,16 @@ export interface DialogProps {
 }
 
 export function Dialog({ title, description, trigger, size = 'md', footer, children, ...root }: DialogProps) {
+  const body = useRef<HTMLDivElement>(null);
   return (
     <Radix.Root {...root}>
       {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}
       <Modal
         className={cn(CENTRED_MODAL, WIDTHS[size])}
+        onInteractOutside={(event) => {
+          // A stray click must not throw away what was typed, or a key that is shown only once.
+          if (body.current?.querySelector('input, textarea, [contenteditable]')) event.preventDefault();
+        }}
         {...(description ? {} : { 'aria-describedby': undefined })}
       >
         <div className="space-y-1 px-5 pt-4 pr-12">
@@ -60,10 +67,12 @@ export function Dialog({ title, description, trigger, size = 'md', footer, child
             <Radix.Description className="text-muted-foreground">{description}</Radix.Description>
           )}
         </div>
-        {children && <div className="min-h-0 overflow-y-auto px-5 pt-4 pb-5">{children}</div>}
-        {footer && (
-          <DialogFooter className={cn('px-5 pb-5', children ? 'pt-0' : 'pt-5')}>{footer}</DialogFooter>
+        {children && (
+          <div ref={body} className="mt-3 min-h-0 scroll-pb-20 overflow-y-auto px-5 pt-1 pb-5">
+            {children}
+          </div>
         )}
+        {footer && <div className={cn(BUTTON_ROW, 'px-5 pb-5', !children && 'pt-5')}>{footer}</div>}
         <Radix.Close asChild>
           <Button variant="ghost" aria-label="Close" className="absolute top-3 right-3 w-8 px-0">
             <X />
@@ -74,9 +83,12 @@ export function Dialog({ title, description, trigger, size = 'md', footer, child
   );
 }
 
+/** Ends a dialog's body, and stays in view while that scrolls. */
 export function DialogFooter({ className, children }: { className?: string; children: ReactNode }) {
   return (
-    <div className={cn('flex flex-wrap items-center justify-end gap-2 pt-1', className)}>{children}</div>
+    <div className={cn(BUTTON_ROW, 'sticky -bottom-5 -mx-1 -mb-5 bg-popover px-1 pt-2 pb-5', className)}>
+      {children}
+    </div>
   );
 }
 

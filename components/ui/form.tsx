@@ -31,5 +31,16 @@ export function Form({ onSubmit, className, ...props }: Props) {
 
 /** Shows a mutation's error in place. Give the mutation `meta: { inlineError: true }`, or it also toasts. */
 export function FormError({ error }: { error: unknown }) {
-  return error ? <Callout tone="danger">{errorMessage(error)}</Callout> : null;
+  return error ? <FormResult tone="danger">{errorMessage(error)}</FormResult> : null;
+}
+
+const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+
+/** A callout that scrolls into view when it appears, since a form can be taller than its dialog. */
+export function FormResult(props: ComponentProps<typeof Callout>) {
+  return (
+    <div ref={reveal}>
+      <Callout {...props} />
+    </div>
+  );
 }

@@ -18,7 +18,7 @@ interface EmptyStateProps {
 export function EmptyState({ icon: Icon, title, description, action, className }: EmptyStateProps) {
   return (
     <div className={cn('flex flex-col items-center justify-center px-6 py-12 text-center', className)}>
-      <span className="mb-3 flex size-9 items-center justify-center rounded-lg border bg-sidebar text-muted-foreground">
+      <span className="mb-3 flex size-9 items-center justify-center rounded-lg border bg-muted/50 text-muted-foreground">
         <Icon />
       </span>
       <p className="font-medium text-base">{title}</p>

@@ -22,7 +22,7 @@ export function Th({ numeric, className, ...props }: ComponentProps<'th'> & { nu
     <th
       scope="col"
       className={cn(
-        'h-8 whitespace-nowrap bg-sidebar px-3 font-medium text-muted-foreground text-xs',
+        'h-8 whitespace-nowrap bg-muted/50 px-3 font-medium text-muted-foreground text-xs',
         numeric && NUMERIC,
         className,
       )}

@@ -26,11 +26,11 @@ export function MemberRow({ member }: { member: Member }) {
   const canChange = team.can('members:manage') && covers(team.role, member.role);
   return (
     <tr>
-      <Td className="py-2">
+      <Td className="w-full max-w-0 py-2">
         <Person {...member} isYou={isYou} />
       </Td>
       <Td>{canChange ? <RoleChanger member={member} /> : ROLES[member.role].label}</Td>
-      <Td className="text-muted-foreground max-sm:hidden">
+      <Td className="whitespace-nowrap text-muted-foreground max-sm:hidden">
         <RelativeTime at={member.joinedAt} />
       </Td>
       <Td className="pl-0">

@@ -25,8 +25,8 @@ export function MemberSettings() {
               <thead>
                 <tr>
                   <Th>Person</Th>
-                  <Th className="sm:w-40">Role</Th>
-                  <Th className="w-32 max-sm:hidden">Joined</Th>
+                  <Th className="sm:min-w-40">Role</Th>
+                  <Th className="min-w-32 max-sm:hidden">Joined</Th>
                   <ActionsTh />
                 </tr>
               </thead>

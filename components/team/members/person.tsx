@@ -18,7 +18,9 @@ export function Person({ name, email, isOperator, isYou }: Props) {
           {isYou && <Badge>You</Badge>}
           {isOperator && <Badge tone="primary">Operator</Badge>}
         </p>
-        <p className="text-muted-foreground text-xs">{email}</p>
+        <p title={email} className="truncate text-muted-foreground text-xs">
+          {email}
+        </p>
       </div>
     </div>
   );

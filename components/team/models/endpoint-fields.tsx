@@ -65,15 +65,28 @@ export function EndpointFields({ endpoint, storedKey, onChange, onPresetChange }
           />
         </Field>
       </div>
-      <Field label="Base URL">
-        <Input
-          type="url"
-          required
-          placeholder="https://models.example.com/v1"
-          value={endpoint.baseUrl}
-          onChange={(event) => onChange({ ...endpoint, baseUrl: event.target.value })}
-        />
-      </Field>
+      <div className="grid gap-3 sm:grid-cols-[1fr_8rem]">
+        <Field label="Base URL">
+          <Input
+            type="url"
+            required
+            placeholder="https://models.example.com/v1"
+            value={endpoint.baseUrl}
+            onChange={(event) => onChange({ ...endpoint, baseUrl: event.target.value })}
+          />
+        </Field>
+        <Field label="Requests at once">
+          <Input
+            type="number"
+            min={1}
+            placeholder="No limit"
+            value={endpoint.maxConcurrentRequests ?? ''}
+            onChange={({ target: { value } }) =>
+              onChange({ ...endpoint, maxConcurrentRequests: value ? Number(value) : undefined })
+            }
+          />
+        </Field>
+      </div>
       <Field
         label="API key"
         hint={isKeyKept ? removeKey : 'Stored encrypted, and never shown again.'}

@@ -62,14 +62,15 @@ export function ModelList({ models, onChange, typed, onTypedChange, listed, fetc
           onKeyDown={(event) => {
             if (event.key !== 'Enter' || !typedId) return;
             event.preventDefault();
-            add(typedId);
+            // While the text still matches listed models, it is a search and not yet an id.
+            add((offers.find(({ id }) => id === typedId) ?? offers[0])?.id ?? typedId);
           }}
         />
         {typedId && <Button onClick={() => add(typedId)}>Add</Button>}
         {fetchButton}
       </div>
       {offers.length > 0 && (
-        <ul aria-label="Listed models" className="max-h-44 overflow-y-auto rounded-md border bg-sidebar p-1">
+        <ul aria-label="Listed models" className="max-h-44 overflow-y-auto rounded-md border bg-muted/50 p-1">
           {offers.slice(0, SHOWN_OFFERS).map((model) => (
             <li key={model.id}>
               <button

@@ -7,7 +7,6 @@ import { useRefresh } from '@/components/api/use-refresh';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { DialogClose } from '@/components/ui/dialog';
 import { Card, Section } from '@/components/ui/page';
 import { EmptyState, QueryState } from '@/components/ui/states';
 import { DEFAULT_ROLE, type ModelRole } from '@/server/protocol/model-settings';
@@ -36,7 +35,7 @@ function Providers({ providers }: Settings) {
   const add = (
     <FormDialog
       title="Add a provider"
-      form={(close) => <ProviderForm submitLabel="Save" cancel={<DialogClose />} onSaved={close} />}
+      form={(close) => <ProviderForm submitLabel="Save" onSaved={close} />}
       trigger={
         <Button variant="primary">
           <Plus />

@@ -6,7 +6,6 @@ import { useTRPC } from '@/components/api/trpc';
 import { useRefresh } from '@/components/api/use-refresh';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
-import { DialogClose } from '@/components/ui/dialog';
 import { Card } from '@/components/ui/page';
 import type { ProviderModel } from '@/server/protocol/model-settings';
 import type { StoredProvider } from './endpoint-fields';
@@ -36,9 +35,7 @@ export function ProviderCard({ provider }: { provider: StoredProvider }) {
           name={provider.name}
           warning="Its key and its list of models are deleted."
           onRemove={() => remove.mutateAsync({ id: provider.id })}
-          form={(close) => (
-            <ProviderForm stored={provider} submitLabel="Save" cancel={<DialogClose />} onSaved={close} />
-          )}
+          form={(close) => <ProviderForm stored={provider} submitLabel="Save" onSaved={close} />}
         />
       </div>
       <ul>

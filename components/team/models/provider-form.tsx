@@ -2,13 +2,12 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { PlugZap, RefreshCw } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { useState } from 'react';
 import { useTRPC, useTRPCClient } from '@/components/api/trpc';
 import { useRefresh } from '@/components/api/use-refresh';
 import { Button } from '@/components/ui/button';
-import { Callout } from '@/components/ui/callout';
-import { DialogFooter } from '@/components/ui/dialog';
-import { Form, FormError } from '@/components/ui/form';
+import { DialogClose, DialogFooter } from '@/components/ui/dialog';
+import { Form, FormError, FormResult } from '@/components/ui/form';
 import { type Endpoint, EndpointFields, presetEndpoint, type StoredProvider } from './endpoint-fields';
 import { fromFields, type ModelFields, toFields, withListedFigures } from './model-fields';
 import { ModelList } from './model-list';
@@ -16,13 +15,13 @@ import { ModelList } from './model-list';
 interface Props {
   stored?: StoredProvider;
   submitLabel: string;
-  cancel?: ReactNode;
+  /** Given in a dialog, which it closes after saving. */
   onSaved?(): void;
 }
 
 const meta = { inlineError: true };
 
-export function ProviderForm({ stored, submitLabel, cancel, onSaved }: Props) {
+export function ProviderForm({ stored, submitLabel, onSaved }: Props) {
   const client = useTRPCClient();
   const refresh = useRefresh(useTRPC().models.pathFilter());
   const [endpoint, setEndpoint] = useState<Endpoint>(() => {
@@ -33,8 +32,11 @@ export function ProviderForm({ stored, submitLabel, cancel, onSaved }: Props) {
   const [typed, setTyped] = useState('');
 
   function draft() {
-    // Whoever types one id and goes straight on means that model.
-    const chosen = models.length === 0 && typed.trim() ? [{ id: typed.trim() }] : models;
+    // Whoever types an id and goes straight on means that model, unless they were searching the list.
+    const id = typed.trim();
+    const pending = listing.data ? listing.data.find((model) => model.id === id) : id && { id };
+    const chosen =
+      pending && !models.some((model) => model.id === id) ? [...models, toFields(pending)] : models;
     const [first, ...others] = chosen.map((fields) => {
       const read = fromFields(fields);
       if ('problem' in read) throw new Error(`${fields.id}: ${read.problem}`);
@@ -109,8 +111,8 @@ export function ProviderForm({ stored, submitLabel, cancel, onSaved }: Props) {
         }
       />
       <FormError error={save.error ?? test.error ?? listing.error} />
-      {test.data && <Callout tone="success">Connected: {test.data} answered.</Callout>}
-      <DialogFooter>
+      {test.data && <FormResult tone="success">Connected: {test.data} answered.</FormResult>}
+      <DialogFooter className={onSaved ? undefined : 'static bg-transparent'}>
         <Button
           className="mr-auto"
           loading={test.isPending}
@@ -123,7 +125,7 @@ export function ProviderForm({ stored, submitLabel, cancel, onSaved }: Props) {
           <PlugZap />
           Test connection
         </Button>
-        {cancel}
+        {onSaved && <DialogClose />}
         <Button type="submit" variant="primary" loading={save.isPending || save.isSuccess}>
           {submitLabel}
         </Button>
