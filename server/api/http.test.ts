@@ -27,6 +27,8 @@ describe('the one server', () => {
       [head('OPTIONS *'), 400],
       [head('GET //'), 404],
       [head('GET /share/%'), 404],
+      [head('GET /v1/agents'), 401],
+      [head('GET /api/v1/cloud/agents'), 401],
       [head('GET /api/auth/unknown'), 404],
       [head('GET /api/auth/callback/unknown'), 400],
       [head('GET /api/trpc/%'), 400],

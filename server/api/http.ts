@@ -6,6 +6,7 @@ import { createThrottles } from '@/server/teams/throttle';
 import { AUTH_PATH, createAuthHandler } from './auth/handler';
 import { sendDeadLinkPage } from './dead-link';
 import { sendFailure, sendJson } from './respond';
+import { createRestListener } from './rest/listener';
 import { attachSocket } from './socket/attach';
 import { createTrpcHandler, TRPC_PATH } from './trpc/handler';
 import { startWeb, type WebMode } from './web';
@@ -20,6 +21,7 @@ export async function attachHttp(
   options: { web: WebMode },
 ): Promise<{ close(): Promise<void> }> {
   const throttles = createThrottles();
+  const rest = createRestListener(services);
   const auth = createAuthHandler(services, throttles);
   const trpc = createTrpcHandler(services, throttles);
   const web = await startWeb(server, options.web);
@@ -28,6 +30,7 @@ export async function attachHttp(
     const url = request.url?.startsWith('/') && URL.parse(services.publicUrl + request.url);
     if (!url) throw new Refusal('invalid', 'The address of the request must be a path.');
     const { pathname } = url;
+    if (REST_PATH.test(pathname)) return rest(request, response);
     if (pathname.startsWith(TRPC_PATH)) return trpc(request, response, url);
     if (pathname.startsWith(AUTH_PATH)) return auth(request, response, url);
     if (pathname === '/healthz') return sendJson(response, 200, { status: 'ok' });

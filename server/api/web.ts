@@ -37,10 +37,9 @@ export async function startWeb(server: Server, mode: WebMode): Promise<Web> {
 
   return {
     handle(request, response) {
-      const nonce = randomBytes(16).toString('base64');
-      const policy = contentSecurityPolicy(nonce, dev);
-      // Next finds the nonce for its own scripts in the request's policy, and our layout in `x-nonce`.
-      Object.assign(request.headers, { 'content-security-policy': policy, 'x-nonce': nonce });
+      const policy = contentSecurityPolicy(randomBytes(16).toString('base64'), dev);
+      // Next and our layout find the nonce in the request's policy.
+      request.headers['content-security-policy'] = policy;
       response.setHeader('content-security-policy', policy);
       return render(request, response);
     },

@@ -78,15 +78,16 @@ describe.each(DATABASES)('a first start on %s', (kind) => {
   });
 
   it("follows the variables when they change, and keeps admins' changes when they don't", async () => {
-    let app = await startInstallation(kind, { ...MODEL, DEPUTREE_API_KEY: KEY });
+    let app = await startInstallation(kind, MODEL);
+    app = await app.restart({ DEPUTREE_API_KEY: KEY });
     const { db } = await accessFromKey(app.services, KEY);
     const role = JSON.parse((await db.modelRole.findFirst()).config);
     await db.modelRole.updateMany({ data: { config: JSON.stringify({ ...role, effort: 'high' }) } });
 
-    app = await app.restart();
+    app = await app.restart({ DEPUTREE_API_KEY: KEY });
     expect((await app.services.teamModels.settings(db.teamId)).roles).toMatchObject([{ effort: 'high' }]);
 
-    app = await app.restart({ ...MODEL, DEPUTREE_MODEL: 'large', DEPUTREE_API_KEY: OTHER_KEY });
+    app = await app.restart({ DEPUTREE_MODEL: 'large', DEPUTREE_API_KEY: OTHER_KEY });
     await expect(accessFromKey(app.services, KEY)).rejects.toMatchObject({ code: 'unauthenticated' });
     expect(await app.services.teamModels.settings(db.teamId)).toMatchObject({
       providers: [{ models: [{ id: 'large' }] }],
@@ -96,7 +97,7 @@ describe.each(DATABASES)('a first start on %s', (kind) => {
     const access = await accessFromKey(app.services, OTHER_KEY);
     expect(access.db.teamId).toBe(db.teamId);
     await revokeApiKey(app.services, access, access.actor.id);
-    app = await app.restart();
+    app = await app.restart({ DEPUTREE_API_KEY: OTHER_KEY });
     await expect(accessFromKey(app.services, OTHER_KEY)).rejects.toMatchObject({ code: 'unauthenticated' });
   });
 });

@@ -1,26 +1,17 @@
-import { onTestFinished } from 'vitest';
-import { readConfig } from '@/server/config';
-import { startApp } from '@/server/main';
-import { freshStorage } from '@/test/databases';
+import { startApp } from '@/test/app';
 import { trpcClient } from '@/test/people';
 
-/** A server with no team, key or model but those that `env` gives. It can be restarted with other variables. */
-export async function startInstallation(kind = 'sqlite', env = {}, storage?) {
-  storage ??= await freshStorage(kind);
-  const variables = { PORT: '0', DEPUTREE_DATA_DIR: storage.dataDir, DATABASE_URL: storage.url };
-  const app = await startApp(readConfig({ ...variables, DEPUTREE_LOG_LEVEL: 'error', ...env }), 'none');
-  onTestFinished(() => app.close());
-  const url = app.services.publicUrl;
-  return {
+/** A server with no team, key or model but those that `env` gives. */
+export async function startInstallation(database = 'sqlite', env = {}) {
+  const bare = { DEPUTREE_API_KEY: '', DEPUTREE_MODEL_URL: '', DEPUTREE_MODEL: '' };
+  const app = await startApp({ database, env: { ...bare, ...env } });
+  const current = () => ({
     ...app,
-    url,
     tables: app.services.database.installation,
-    stranger: trpcClient(url),
-    async restart(nextEnv = env) {
-      await app.close();
-      return startInstallation(kind, nextEnv, storage);
-    },
-  };
+    stranger: trpcClient(app.url),
+    restart: (changes?) => app.restart(changes).then(current),
+  });
+  return current();
 }
 
 export function tokenOf(link) {
