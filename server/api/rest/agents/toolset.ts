@@ -1,0 +1,124 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { BetaManagedAgentsAgentToolset20260401 as WireToolset } from '@anthropic-ai/sdk/resources/beta/agents/agents';
+import { z } from 'zod';
+import { findTool } from '@/server/profiles/formats/tool-names';
+import { type Policy, type Profile, toolNameSchema } from '@/server/protocol/profile';
+import { type Dialect, spellTool } from '../dialect';
+import { listUpTo, orString, refusingTypes } from '../input';
+
+const TOOLSET = 'agent_toolset_20260401';
+const MOST_TOOLS = 256;
+const POLICIES = { always_allow: 'allow', always_ask: 'ask', auto: 'ask', always_deny: 'deny' } as const;
+
+// Qoder's examples list DeliverArtifacts. Nothing is lost without it, since files stay in the workspace.
+const toolName = z
+  .string()
+  .refine(
+    (name) => findTool(name) || /^deliver_?artifacts$/i.test(name),
+    `Must be one of ${toolNameSchema.options.map((name) => spellTool(name, 'anthropic')).join(', ')}`,
+  );
+const policySchema = z.object({ type: z.enum(['always_allow', 'always_ask', 'auto', 'always_deny']) });
+const setting = {
+  enabled: z.boolean().nullish(),
+  permission_policy: orString(policySchema, (type) => ({ type })).nullish(),
+};
+
+const toolsetSchema = z.object({
+  type: z.literal(TOOLSET),
+  default_config: z.object(setting).nullish(),
+  configs: listUpTo(
+    z.object({
+      name: toolName,
+      ...setting,
+      allowed_domains: listUpTo(z.string().max(300), MOST_TOOLS).optional(),
+      blocked_domains: listUpTo(z.string().max(300), MOST_TOOLS).optional(),
+    }),
+    MOST_TOOLS,
+  ).nullish(),
+  enabled_tools: listUpTo(toolName, MOST_TOOLS).nullish(),
+  disallowed_tools: listUpTo(toolName, MOST_TOOLS).nullish(),
+});
+export type Toolset = z.infer<typeof toolsetSchema>;
+
+/** The list holds the built-in toolset or nothing. */
+export const toolsSchema = listUpTo(
+  z.discriminatedUnion(
+    'type',
+    [toolsetSchema],
+    refusingTypes({ custom: 'custom tools', mcp_toolset: 'MCP servers' }),
+  ),
+  MOST_TOOLS,
+)
+  .refine((tools) => tools.length <= 1, `Lists ${TOOLSET} more than once`)
+  .nullable()
+  .transform((tools) => tools?.[0] ?? null);
+
+type Grants = Pick<Profile, 'tools' | 'policies'>;
+
+/** The allowlist first, then each tool's config, then the denials. */
+function settingOf(toolset: Toolset, name: string) {
+  const { default_config, configs, enabled_tools, disallowed_tools } = toolset;
+  const isThis = (other: string) => findTool(other) === findTool(name);
+  const config = configs?.findLast((each) => isThis(each.name));
+  const byDefault = enabled_tools?.length ? enabled_tools.some(isThis) : (default_config?.enabled ?? true);
+  return {
+    enabled: (config?.enabled ?? byDefault) && !disallowed_tools?.some(isThis),
+    permission_policy: config?.permission_policy ??
+      default_config?.permission_policy ?? { type: 'always_allow' as const },
+  };
+}
+
+export function grantsOf(toolset: Toolset | null): Grants {
+  const grants: Grants = { tools: [], policies: {} };
+  if (!toolset) return grants;
+  const { configs, enabled_tools, disallowed_tools } = toolset;
+  const named = [configs?.map(({ name }) => name), enabled_tools, disallowed_tools]
+    .flatMap((names) => names ?? [])
+    .map(findTool);
+  for (const tool of toolNameSchema.options) {
+    // The hosted services have no such tool, so a client that turns off `glob` means this one too.
+    const followsGlob = tool === 'ListDirectory' && !named.includes(tool);
+    const { enabled, permission_policy } = settingOf(toolset, followsGlob ? 'Glob' : tool);
+    const policy = POLICIES[permission_policy.type];
+    if (enabled) grants.tools.push(tool);
+    if (enabled && policy !== 'allow') grants.policies[tool] = policy;
+  }
+  return grants;
+}
+
+/** The toolset as the client sent it, unless the profile was made or has since been changed elsewhere. */
+export function toolsetOf({ tools, policies }: Grants, sent: Toolset | null = null): Toolset | null {
+  if (isDeepStrictEqual(grantsOf(sent), { tools, policies })) return sent;
+  if (tools.length === 0) return null;
+  const wirePolicy = (policy: Policy = 'allow') => ({ type: `always_${policy}` as const });
+  return {
+    type: TOOLSET,
+    default_config: { enabled: false },
+    configs: tools.map((name) => ({ name, enabled: true, permission_policy: wirePolicy(policies[name]) })),
+  };
+}
+
+export function showToolset(toolset: Toolset, dialect: Dialect): WireToolset {
+  const { default_config, configs, enabled_tools, disallowed_tools } = toolset;
+  const shown = {
+    type: TOOLSET,
+    default_config: {
+      enabled: default_config?.enabled ?? true,
+      permission_policy: default_config?.permission_policy ?? { type: 'always_allow' },
+    },
+    configs: (configs ?? []).map((config) => {
+      const tool = findTool(config.name) ?? config.name;
+      return {
+        ...config,
+        ...settingOf(toolset, tool),
+        name: spellTool(tool, dialect),
+        type: spellTool(tool, 'anthropic'),
+        ...(tool === 'WebFetch' && { url_sources: null }),
+      };
+    }),
+    ...(enabled_tools && { enabled_tools }),
+    ...(disallowed_tools && { disallowed_tools }),
+  };
+  // Anthropic's types know neither Qoder's spellings nor `always_deny`.
+  return shown as WireToolset;
+}

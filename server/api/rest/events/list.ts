@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import { completeSnapshot } from '@/server/db/log/reading';
+import { toEvent } from '@/server/db/log/rows';
+import type { TeamDb } from '@/server/db/team-db';
+import type { Input } from '@/server/protocol/commands';
+import { found } from '@/server/protocol/refusal';
+import { SessionTree } from '@/server/protocol/session-tree';
+import { parse, queryList } from '../input';
+import { createdQuery, createdRange, type Order, pageBody, pageQuery, readPage } from '../paging';
+import type { RestCall } from '../route';
+import { compare, type Placed, type Position, Projector } from './projector';
+import { firstSeqFrom, positionOf } from './search';
+import { NEWS_TYPES, SOURCES } from './show-event';
+import { View } from './view';
+import { showInput, showMessage } from './wire';
+
+const LARGEST_READ = 2000;
+// Queued input comes after all of the log: first that in mailboxes, then that in the inbox.
+const IN_MAILBOX = 2 ** 31;
+const IN_INBOX = IN_MAILBOX + 1;
+
+const querySchema = pageQuery(1000, 1000).extend({
+  ...createdQuery.shape,
+  order: z.enum(['asc', 'desc']).default('asc'),
+  types: queryList(z.string()),
+});
+type Query = z.infer<typeof querySchema>;
+
+/** Both ends are included. */
+type SeqRange = { first: number; last: number };
+type Inbox = { position: number; body: string }[];
+
+export async function listEvents(call: RestCall<'sessionId'>, threadId?: string) {
+  const { db } = call.access;
+  const { sessionId } = call.params;
+  const asked = parse(querySchema, call.query);
+  const { tree, inbox } = await readMoment(db, sessionId);
+  const projector = new Projector(db, sessionId, new View(tree, call.dialect, threadId));
+  const range = await seqRangeOf(projector, asked, tree.state.seq);
+  const isTimed = Object.values(createdRange(asked)).some(Boolean);
+
+  async function* everything(order: Order, past: Position | undefined, size: number) {
+    const queued = async () => (isTimed ? [] : queuedInput(projector, tree, inbox));
+    const [seq = order === 'asc' ? range.first : range.last] = past ?? [];
+    if (order === 'asc') {
+      yield* logged(projector, { ...range, first: Math.max(seq, range.first) }, order, size, asked.types);
+      yield await queued();
+    } else {
+      yield (await queued()).reverse();
+      yield* logged(projector, { ...range, last: Math.min(seq, range.last) }, order, size, asked.types);
+    }
+  }
+
+  const page = await readPage<Placed, Position>(asked, {
+    order: asked.order,
+    keySchema: z.tuple([z.int().min(1), z.int().min(0)]),
+    keyOf: ({ position }) => position,
+    keyOfId: (id) => positionOf(projector, id, asked.after_id ? 'after_id' : 'before_id'),
+    async read({ past, order, take }) {
+      const direction = order === 'asc' ? 1 : -1;
+      const isWanted = ({ position, event }: Placed) =>
+        (!past || compare(position, past) * direction > 0) && (asked.types?.includes(event.type) ?? true);
+      let items: Placed[] = [];
+      for await (const run of everything(order, past, take)) {
+        items = items.concat(run.filter(isWanted));
+        if (items.length >= take) break;
+      }
+      return items.slice(0, take);
+    },
+  });
+  const events = page.items.map(({ event }) => event);
+  return pageBody(page, events);
+}
+
+/** At one moment, so that an input is in exactly one of the inbox, a mailbox and the delivered log. */
+function readMoment(db: TeamDb, sessionId: string): Promise<{ tree: SessionTree; inbox: Inbox }> {
+  return db.consistently(async (tx) => {
+    const row = await tx.session.findUnique({ where: { id: sessionId }, select: { state: true } });
+    const snapshot = await completeSnapshot(tx, sessionId, found(row, `Session ${sessionId}`).state);
+    const inbox = await tx.input.findMany({ where: { sessionId }, orderBy: { position: 'asc' } });
+    return { tree: new SessionTree(snapshot), inbox };
+  });
+}
+
+async function seqRangeOf(projector: Projector, asked: Query, lastSeq: number): Promise<SeqRange> {
+  const { gt, gte, lt, lte } = createdRange(asked);
+  const from = Math.max(gt ? gt.getTime() + 1 : -Infinity, gte?.getTime() ?? -Infinity);
+  const before = Math.min(lt?.getTime() ?? Infinity, lte ? lte.getTime() + 1 : Infinity);
+  return {
+    first: from === -Infinity ? 1 : await firstSeqFrom(projector, from, lastSeq),
+    last: before === Infinity ? lastSeq : (await firstSeqFrom(projector, before, lastSeq)) - 1,
+  };
+}
+
+/** Reads in runs that grow, since a log event may give any number of REST events, or none. */
+async function* logged(projector: Projector, range: SeqRange, order: Order, size: number, types?: string[]) {
+  const { db, sessionId, view } = projector;
+  const fromOthers = view.threadId ? ['thread.created'] : NEWS_TYPES;
+  const filter = {
+    sessionId,
+    type: types && { in: [...new Set(types.flatMap((type) => SOURCES.get(type) ?? []))] },
+    OR: view.showsEveryThread
+      ? undefined
+      : [{ threadId: view.subjectId }, { senderId: view.subjectId }, { type: { in: fromOthers } }],
+  };
+  let { first, last } = range;
+  for (let take = size + 20; first <= last; take = Math.min(take * 2, LARGEST_READ)) {
+    const rows = await db.event.findMany({
+      where: { ...filter, seq: { gte: first, lte: last } },
+      select: { seq: true, threadId: true, type: true, format: true, body: true },
+      orderBy: { seq: order },
+      take,
+    });
+    const events = rows.map(toEvent);
+    if (order === 'asc') yield await projector.project(events);
+    else yield (await projector.project(events.reverse())).reverse();
+
+    const edge = rows[take - 1];
+    if (!edge) return;
+    if (order === 'asc') first = edge.seq + 1;
+    else last = edge.seq - 1;
+  }
+}
+
+async function queuedInput(projector: Projector, tree: SessionTree, inbox: Inbox): Promise<Placed[]> {
+  const { view } = projector;
+  const seqs = [...tree.threads.values()]
+    .filter(({ id }) => view.showsNewsOf(id))
+    .flatMap(({ mailbox }) => mailbox.filter(({ from }) => from === 'person' || from === 'system'))
+    .map(({ seq }) => seq);
+
+  const queued: Placed[] = [];
+  for (const mail of await projector.read(seqs.sort((a, b) => a - b))) {
+    if (mail.type !== 'message.queued') continue;
+    const event = showMessage({ id: mail.id, processed_at: null }, mail.text, mail.from.kind === 'system');
+    queued.push({ position: [IN_MAILBOX, mail.seq], event: view.label(mail.threadId, event) });
+  }
+  for (const { position, body } of inbox) {
+    const event = showInput(JSON.parse(body) as Input);
+    const threadId = event?.session_thread_id ?? view.coordinatorId;
+    if (event && view.showsNewsOf(threadId)) {
+      queued.push({ position: [IN_INBOX, position], event: view.label(threadId, event) });
+    }
+  }
+  return queued;
+}

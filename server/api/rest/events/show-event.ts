@@ -1,0 +1,126 @@
+// The allowlist: a log event that has no case here is not shown.
+import type { EventOf, SessionEvent } from '@/server/protocol/events';
+import { FIRST_PAST_SEQ } from '@/server/sessions/create-session';
+import { showBudget } from '../sessions/usage';
+import { type Mail, showReceived, showReport, showSent } from './show-mail';
+import { showSessionStatus, showThreadCreated, showThreadStatus } from './show-status';
+import { showAsk, showError, showReply, showRequestEnd, showResult, type Verdict } from './show-work';
+import type { View } from './view';
+import { showAnswer, stampOf, type WireEvent } from './wire';
+
+/** The other log events that some events cannot be shown without. */
+export interface Related {
+  mailOf(delivery: EventOf<'mail.delivered'>): Mail[];
+  verdictsOf(reply: EventOf<'model.replied'>): Verdict[];
+}
+
+type LogType = SessionEvent['type'];
+
+/** The log events that can show in a view of a thread other than their own, its sent messages aside. */
+export const NEWS_TYPES: LogType[] = [
+  'thread.created',
+  'thread.status',
+  'thread.interrupted',
+  'thread.undisturbed',
+  'message.queued',
+  'mail.delivered',
+  'call.asked',
+  'call.answered',
+];
+
+/** The log events that each REST event comes from, so that a filtered list reads no others. */
+export const SOURCES = new Map<string, LogType[]>([
+  ['user.message', ['mail.delivered']],
+  ['system.message', ['mail.delivered']],
+  ['user.interrupt', ['thread.interrupted', 'thread.undisturbed']],
+  ['user.tool_confirmation', ['call.answered']],
+  ['user.custom_tool_result', ['call.answered']],
+  ['agent.message', ['model.replied']],
+  ['agent.thinking', ['model.replied']],
+  ['agent.tool_use', ['model.replied', 'call.asked']],
+  ['agent.custom_tool_use', ['call.asked']],
+  ['agent.tool_result', ['call.finished', 'child.reported']],
+  ['agent.thread_message_sent', ['message.queued', 'child.reported']],
+  ['agent.thread_message_received', ['mail.delivered', 'child.reported']],
+  ['agent.thread_context_compacted', ['history.compacted']],
+  ['span.model_request_start', ['model.requested']],
+  ['span.model_request_end', ['model.replied', 'model.abandoned']],
+  ['session.thread_created', ['thread.created']],
+  ['session.thread_status_running', ['thread.status']],
+  ['session.thread_status_idle', ['thread.status']],
+  ['session.thread_status_terminated', ['thread.status']],
+  ['session.status_running', ['session.status']],
+  ['session.status_idle', ['session.status']],
+  ['session.usage', ['session.status']],
+  ['session.updated', ['session.budget']],
+  ['session.error', ['model.retrying', 'turn.failed', 'turn.limited', 'input.refused']],
+] satisfies [WireEvent['type'], LogType[]][]);
+
+export function showEvent(view: View, event: SessionEvent, related: Related): WireEvent[] {
+  switch (event.type) {
+    case 'thread.created':
+      return showThreadCreated(view, event);
+    case 'message.queued':
+      return showSent(view, event);
+    case 'child.reported':
+      return showReport(view, event);
+    case 'mail.delivered':
+      return related.mailOf(event).flatMap((mail) => showReceived(view, mail, event.at));
+    default:
+      if (!view.showsNewsOf(event.threadId)) return [];
+      return (
+        showNews(view, event) ?? (view.showsWorkOf(event.threadId) ? showWork(view, event, related) : [])
+      );
+  }
+}
+
+function showNews(view: View, event: SessionEvent): WireEvent[] | undefined {
+  switch (event.type) {
+    case 'thread.status':
+      return [showThreadStatus(view, event)];
+    case 'thread.interrupted':
+    case 'thread.undisturbed': {
+      const isInput = event.type === 'thread.undisturbed' || event.isTarget;
+      return isInput ? [{ ...stampOf(event), type: 'user.interrupt' }] : [];
+    }
+    case 'call.asked': {
+      const shownWithReply = event.ask.kind === 'approval' && view.showsWorkOf(event.threadId);
+      return shownWithReply ? [] : [showAsk(event, view.dialect)];
+    }
+    case 'call.answered':
+      return [showAnswer(stampOf(event), event.callId, event.answer)];
+    default:
+      return undefined;
+  }
+}
+
+function showWork(view: View, event: SessionEvent, related: Related): WireEvent[] {
+  switch (event.type) {
+    case 'session.status':
+      return showSessionStatus(event);
+    case 'session.budget':
+      // The budget that a session is created with is no update.
+      if (event.seq === FIRST_PAST_SEQ) return [];
+      return [{ ...stampOf(event), type: 'session.updated', budget: showBudget(event.budget) }];
+    case 'model.requested':
+      return [{ ...stampOf(event), type: 'span.model_request_start' }];
+    case 'model.replied':
+      return showReply(event, related.verdictsOf(event), view.dialect);
+    case 'model.abandoned':
+      return [showRequestEnd(event)];
+    case 'call.finished':
+      return showResult(event);
+    case 'history.compacted':
+      return [{ ...stampOf(event), type: 'agent.thread_context_compacted' }];
+    case 'model.retrying':
+      return [showError(event, event.fault, event.problem, 'retrying')];
+    case 'turn.failed':
+      return [showError(event, event.fault, event.problem)];
+    case 'turn.limited':
+      return [showError(event, 'limit', event.problem)];
+    case 'input.refused':
+      return [showError(event, 'internal', event.reason)];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,59 @@
+import type { EventOf } from '@/server/protocol/events';
+import { found } from '@/server/protocol/refusal';
+import type { SessionTree } from '@/server/protocol/session-tree';
+import type { Dialect } from '../dialect';
+import type { WireEvent } from './wire';
+
+/** Whose events one list or stream shows: a thread's, or with no `threadId` the session's. */
+export class View {
+  readonly coordinatorId: string;
+  readonly #names: Map<string, string>;
+
+  constructor(
+    tree: SessionTree,
+    readonly dialect: Dialect,
+    readonly threadId?: string,
+  ) {
+    tree.thread(threadId);
+    this.coordinatorId = tree.coordinator.id;
+    this.#names = new Map([...tree.threads.values()].map(({ id, name }) => [id, name]));
+  }
+
+  /** The thread that the view is about. */
+  get subjectId(): string {
+    return this.threadId ?? this.coordinatorId;
+  }
+
+  /** Qoder's session stream has all of every thread. */
+  get showsEveryThread(): boolean {
+    return !this.threadId && this.dialect === 'qoder';
+  }
+
+  showsWorkOf(threadId: string): boolean {
+    return threadId === this.subjectId || this.showsEveryThread;
+  }
+
+  /** Statuses, client input, and calls that wait for the client reach the session's view from any thread. */
+  showsNewsOf(threadId: string): boolean {
+    return !this.threadId || threadId === this.threadId;
+  }
+
+  addThread({ threadId, identity }: EventOf<'thread.created'>): void {
+    this.#names.set(threadId, identity.name);
+  }
+
+  nameOf(threadId: string): string {
+    return found(this.#names.get(threadId), `Thread ${threadId}`);
+  }
+
+  /** The other end of a message has no name if it is the coordinator. */
+  peerNameOf(threadId: string): string | undefined {
+    return threadId === this.coordinatorId ? undefined : this.nameOf(threadId);
+  }
+
+  /** Qoder names the thread on every event. Anthropic's clients read the field as "from a child". */
+  label(threadId: string, event: WireEvent): WireEvent {
+    if (this.dialect === 'qoder' || threadId !== this.subjectId) event.session_thread_id ??= threadId;
+    return event;
+  }
+}

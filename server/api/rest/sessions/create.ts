@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { requireLiveEnvironment } from '@/server/environments/store';
+import { DEFAULT_SESSION_BUDGET } from '@/server/protocol/budget';
+import { sessionOptionsSchema } from '@/server/protocol/session-settings';
+import type { SessionRecord } from '@/server/sessions/records';
+import { startSession } from '@/server/sessions/start-session';
+import { applyFields, overridesSchema } from '../agents/fields';
+import { clientEventSchema, toCommands } from '../events/commands';
+import { listUpTo, orString, parse, unsupportedList, unsupportedSwitch, versionSchema } from '../input';
+import { mergeMetadata, metadataPatchSchema } from '../metadata';
+import type { RestCall } from '../route';
+import { costLimitSchema } from './usage';
+
+const MOST_INITIAL_EVENTS = 50;
+
+export const sessionFieldsSchema = z.object({
+  title: z.string().max(500).nullish(),
+  metadata: metadataPatchSchema,
+  budget: costLimitSchema.nullish(),
+  vault_ids: unsupportedList('vaults'),
+});
+
+const createSchema = sessionFieldsSchema.extend({
+  agent: orString(
+    overridesSchema.extend({
+      type: z.enum(['agent', 'agent_with_overrides']).optional(),
+      id: z.string().min(1).max(300),
+      version: versionSchema.nullish(),
+    }),
+    (id) => ({ id }),
+  ),
+  environment_id: z.string().nullish(),
+  project_id: z.string().nullish(),
+  isolation: sessionOptionsSchema.shape.isolation.unwrap().nullish(),
+  initial_events: listUpTo(clientEventSchema, MOST_INITIAL_EVENTS).nullish(),
+  resources: unsupportedList('resources'),
+  memory_store_ids: unsupportedList('memory stores'),
+  async_tools: unsupportedSwitch('async tools'),
+});
+
+export async function createSession(call: RestCall): Promise<SessionRecord> {
+  const { services, access, dialect } = call;
+  const fields = parse(createSchema, call.body);
+  const { type, id, version, ...overrides } = fields.agent;
+  const commands = toCommands(fields.initial_events ?? [], 'initial_events');
+  const metadata = mergeMetadata({}, fields.metadata);
+  if (fields.environment_id) await requireLiveEnvironment(access.db, fields.environment_id);
+  return startSession(services, access, {
+    profile: {
+      ref: id,
+      version: version ?? undefined,
+      override: type === 'agent_with_overrides' ? (root) => applyFields(root, overrides, dialect) : undefined,
+    },
+    options: sessionOptionsSchema.parse({ isolation: fields.isolation ?? 'shared' }),
+    headless: true,
+    project: fields.project_id ? { id: fields.project_id } : undefined,
+    environmentId: fields.environment_id || undefined,
+    title: fields.title || undefined,
+    budget: fields.budget ? { ...DEFAULT_SESSION_BUDGET, cost: fields.budget } : undefined,
+    metadata,
+    commands,
+  });
+}

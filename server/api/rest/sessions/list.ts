@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { versionKey } from '@/server/profiles/rows';
+import { getSession } from '@/server/sessions/records';
+import { parse, queryList, versionSchema } from '../input';
+import { byCreation, createdRange, pageBody, readPage, resourceQuery } from '../paging';
+import type { RestCall } from '../route';
+import { showSessions } from './show';
+
+export const statusesSchema = queryList(z.enum(['idle', 'running', 'rescheduling', 'terminated']));
+
+const querySchema = resourceQuery.extend({
+  statuses: statusesSchema,
+  agent_id: z.string().optional(),
+  agent_version: versionSchema.optional(),
+  project_id: z.string().optional(),
+  deployment_id: z.string().optional(),
+  memory_store_id: z.string().optional(),
+});
+
+const NONE = { id: { in: [] } };
+const HAS_STATUS = {
+  running: { archivedAt: null, OR: [{ status: 'running' }, { inputs: { some: {} } }] },
+  idle: { archivedAt: null, status: { not: 'running' }, inputs: { none: {} } },
+  rescheduling: NONE,
+  terminated: { archivedAt: { not: null } },
+};
+
+/** The version is only in the first event, as part of the coordinator's key in its crew. */
+function runsVersion(id: string, version: number) {
+  const key = `"memberKey":"${versionKey({ id, version })}`;
+  return { some: { seq: 1, OR: ['"', '+'].map((end) => ({ body: { contains: key + end } })) } };
+}
+
+export async function listSessions(call: RestCall) {
+  const { db } = call.access;
+  const asked = parse(querySchema, call.query);
+  const { statuses, agent_id, agent_version } = asked;
+  const filter = {
+    createdAt: createdRange(asked),
+    archivedAt: asked.include_archived || statuses?.includes('terminated') ? undefined : null,
+    profileId: agent_id,
+    projectId: asked.project_id,
+    events: agent_id && agent_version ? runsVersion(agent_id, agent_version) : undefined,
+    OR: statuses?.map((status) => HAS_STATUS[status]),
+    ...((asked.deployment_id || asked.memory_store_id) && NONE),
+  };
+  const select = { id: true, createdAt: true } as const;
+  const source = byCreation(
+    asked.order,
+    (id) => getSession(db, id),
+    (range) => db.session.findMany({ ...range, select, where: { AND: [range.where, filter] } }),
+  );
+  const page = await readPage(asked, source);
+  const ids = page.items.map(({ id }) => id);
+  return pageBody(page, await showSessions(call, ids));
+}

@@ -1,0 +1,59 @@
+import type { BetaManagedAgentsSession } from '@anthropic-ai/sdk/resources/beta/sessions/sessions';
+import { toEvent } from '@/server/db/log/rows';
+import { found } from '@/server/protocol/refusal';
+import type { SessionOptions } from '@/server/protocol/session-settings';
+import { loadCrew } from '@/server/sessions/crews';
+import { toSessionRecord } from '@/server/sessions/records';
+import { showCrew } from '../agents/show';
+import type { RestCall } from '../route';
+import { timestamps } from '../timestamps';
+import { showBudget, showUsage } from './usage';
+
+type Session = BetaManagedAgentsSession & {
+  project_id: string | null;
+  isolation: SessionOptions['isolation'];
+};
+
+export async function showSession(call: RestCall, id: string): Promise<Session> {
+  return found((await showSessions(call, [id]))[0], `Session ${id}`);
+}
+
+/** In the order of `ids`, without those that are gone. */
+export async function showSessions({ access: { db }, dialect }: RestCall, ids: string[]): Promise<Session[]> {
+  // The inbox is read first: input that leaves it meanwhile has changed the status that is read next.
+  const busy = await db.input.groupBy({ by: ['sessionId'], where: { sessionId: { in: ids } } });
+  const rows = await db.session.findMany({
+    where: { id: { in: ids } },
+    include: { events: { where: { seq: 1 } } },
+  });
+  rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+
+  const sessions: Session[] = [];
+  for (const { events, ...row } of rows) {
+    const [creation] = events.map(toEvent);
+    if (creation?.type !== 'thread.created') continue;
+    const session = toSessionRecord(row);
+    const { id, state, archivedAt, createdAt } = session;
+    const isRunning = state.status === 'running' || busy.some(({ sessionId }) => sessionId === id);
+    sessions.push({
+      id,
+      type: 'session',
+      title: session.title || null,
+      status: archivedAt ? 'terminated' : isRunning ? 'running' : 'idle',
+      agent: showCrew(await loadCrew(db, creation.identity.crew), dialect),
+      environment_id: session.environmentId ?? '',
+      project_id: session.projectId,
+      isolation: session.settings.isolation,
+      resources: [],
+      metadata: session.metadata,
+      budget: showBudget(state.budget),
+      usage: showUsage(state.usage),
+      stats: { duration_seconds: ((archivedAt?.getTime() ?? Date.now()) - createdAt.getTime()) / 1000 },
+      async_tools: { type: 'disabled' },
+      outcome_evaluations: [],
+      vault_ids: [],
+      ...timestamps(session),
+    });
+  }
+  return sessions;
+}

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { lineUpTo } from '@/server/protocol/limits';
+import { createShareLink, revokeShareLink } from '@/server/teams/share-links';
+import { createTeam } from '@/server/teams/teams';
+import { parse } from './input';
+import { route } from './route';
+
+const teamSchema = z.object({ name: lineUpTo(100) });
+const linkSchema = z.object({ expires_in_days: z.int().min(1).max(365).optional() });
+
+export const teamRoutes = [
+  route('POST', '/teams', 'operator', async ({ services, access, body }) => {
+    const { name } = parse(teamSchema, body);
+    const { id, apiKey } = await createTeam(services, access, name);
+    return { id, type: 'team', name, api_key: apiKey };
+  }),
+
+  route('POST', '/sessions/:sessionId/share_links', 'sessions:run', async (call) => {
+    const { services, access, params, body } = call;
+    const expiresInDays = parse(linkSchema, body).expires_in_days;
+    const { id, url, expiresAt } = await createShareLink(services, access, params.sessionId, {
+      expiresInDays,
+    });
+    return { id, type: 'share_link', url, expires_at: expiresAt.toISOString() };
+  }),
+
+  route('DELETE', '/sessions/:sessionId/share_links/:linkId', 'sessions:run', async (call) => {
+    const { sessionId, linkId } = call.params;
+    await revokeShareLink(call.services, call.access, sessionId, linkId);
+    return { id: linkId, type: 'share_link_deleted' };
+  }),
+];

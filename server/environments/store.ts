@@ -1,0 +1,102 @@
+import type { Rows } from '@/server/db/database';
+import type { TeamTables } from '@/server/db/team-db';
+import { newId } from '@/server/protocol/ids';
+import { Refusal, type RefusalCode } from '@/server/protocol/refusal';
+import type { Access } from '@/server/teams/access';
+import { audit } from '@/server/teams/audit';
+import type { Environment } from './environment';
+
+export type StoredEnvironment = Environment & Omit<Rows.Environment, 'body' | 'teamId'>;
+
+/** Anthropic's SDK picks an error class by `reason`. */
+export class EnvironmentRefusal extends Refusal {
+  constructor(
+    code: RefusalCode,
+    readonly reason: 'environment_not_found' | 'environment_archived' | 'invalid_config_type_change',
+    message: string,
+  ) {
+    super(code, message);
+  }
+}
+
+export function toStoredEnvironment({ body, teamId: _, ...row }: Rows.Environment): StoredEnvironment {
+  return { ...JSON.parse(body), ...row };
+}
+
+async function getRow(db: TeamTables, id: string): Promise<Rows.Environment> {
+  const row = await db.environment.findUnique({ where: { id } });
+  if (row) return row;
+  throw new EnvironmentRefusal('not_found', 'environment_not_found', `Environment ${id} was not found.`);
+}
+
+async function getLiveRow(db: TeamTables, id: string): Promise<Rows.Environment> {
+  const row = await getRow(db, id);
+  if (!row.archivedAt) return row;
+  throw new EnvironmentRefusal('invalid', 'environment_archived', `Environment ${id} is archived.`);
+}
+
+export async function getEnvironment(db: TeamTables, id: string): Promise<StoredEnvironment> {
+  return toStoredEnvironment(await getRow(db, id));
+}
+
+export async function requireLiveEnvironment(db: TeamTables, id: string): Promise<void> {
+  await getLiveRow(db, id);
+}
+
+export function createEnvironment(access: Access, environment: Environment): Promise<StoredEnvironment> {
+  const id = newId('env');
+  return access.db.transaction(async (tx) => {
+    const row = await tx.environment.create({
+      data: { id, teamId: access.db.teamId, body: JSON.stringify(environment) },
+    });
+    await audit(access, tx, 'environment.created', { id, name: environment.name });
+    return toStoredEnvironment(row);
+  });
+}
+
+/** `change` runs again if another update gets in first. */
+export async function updateEnvironment(
+  access: Access,
+  id: string,
+  change: (current: Environment) => Environment,
+): Promise<StoredEnvironment> {
+  for (;;) {
+    const { body } = await getLiveRow(access.db, id);
+    const current: Environment = JSON.parse(body);
+    const changed = change(current);
+    if (changed.config.type !== current.config.type) {
+      const message = `The type of an environment cannot change from ${current.config.type}. Create another.`;
+      throw new EnvironmentRefusal('invalid', 'invalid_config_type_change', message);
+    }
+    const saved = await access.db.transaction(async (tx) => {
+      const [row] = await tx.environment.updateManyAndReturn({
+        where: { id, body, archivedAt: null },
+        data: { body: JSON.stringify(changed) },
+      });
+      if (row) await audit(access, tx, 'environment.updated', { id, name: changed.name });
+      return row;
+    });
+    if (saved) return toStoredEnvironment(saved);
+  }
+}
+
+/** For good. Its sessions go on, and no new one can name it. */
+export function archiveEnvironment(access: Access, id: string): Promise<StoredEnvironment> {
+  return access.db.transaction(async (tx) => {
+    const { count } = await tx.environment.updateMany({
+      where: { id, archivedAt: null },
+      data: { archivedAt: new Date() },
+    });
+    const environment = await getEnvironment(tx, id);
+    if (count > 0) await audit(access, tx, 'environment.archived', { id, name: environment.name });
+    return environment;
+  });
+}
+
+export function deleteEnvironment(access: Access, id: string): Promise<void> {
+  return access.db.transaction(async (tx) => {
+    const { name } = await getEnvironment(tx, id);
+    await tx.environment.deleteMany({ where: { id } });
+    await audit(access, tx, 'environment.deleted', { id, name });
+  });
+}
