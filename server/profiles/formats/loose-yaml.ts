@@ -17,6 +17,7 @@ export function parseLooseFields(source: string, firstLine: number, known: reado
   const start = lines.findIndex((line) => keyOf(line) === 'description');
   if (start >= 0) {
     const end = endOfDescription(lines, start, keys);
+    refuseMistypedLimits(lines.slice(start, end), firstLine + start);
     const description = readDescription(lines.slice(start, end).join('\n'));
     if (description !== undefined)
       lines.fill('', start, end)[start] = `description: ${JSON.stringify(description)}`;
@@ -50,6 +51,17 @@ function endOfDescription(lines: string[], start: number, known: Set<string>): n
     if (tag) isInExample = !tag.includes('/') && index < lastClosing;
   }
   return end;
+}
+
+/** Taken for prose, a mistyped limit would be lost, and the profile would get every tool. */
+function refuseMistypedLimits(block: string[], firstLine: number): void {
+  if (/^[^:]*:\s*[|>"']/.test(block[0] ?? '')) return;
+  for (const [index, line] of block.entries()) {
+    const [, indent, key, next] = /^(\s*)(tools|disallowedTools|permission):(.?)/.exec(line) ?? [];
+    if (indent)
+      throw new FileFault(`The key "${key}" is indented. Start it at the margin.`, firstLine + index);
+    if (next?.trim()) throw new FileFault(`Put a space after the colon of "${key}".`, firstLine + index);
+  }
 }
 
 /** The text as it stands, or nothing where YAML reads all of it. */
