@@ -1,8 +1,8 @@
 import { startOf } from '@/server/protocol/call-input';
 import { ModelError, type ModelMessage } from '@/server/protocol/conversation';
+import { mask } from '@/server/protocol/masking';
 import { addUsage, NO_USAGE } from '@/server/protocol/usage';
 import type { StepContext } from './loaded-session';
-import { mask } from './masking';
 import { retryLogger } from './request-reply';
 
 // Code and JSON run to about three characters a token, so this errs towards compacting early.

@@ -1,10 +1,10 @@
 import { startOf } from '@/server/protocol/call-input';
 import type { Excerpt } from '@/server/protocol/events';
 import { exceedsBytes, LIMITS } from '@/server/protocol/limits';
+import { mask } from '@/server/protocol/masking';
 import { DEFAULT_CONTEXT_WINDOW } from '@/server/protocol/model-settings';
 import type { ThreadState } from '@/server/protocol/thread-state';
 import type { LoadedSession } from './loaded-session';
-import { mask } from './masking';
 
 // At about four characters a token, all that a thread reads between two replies fills a fifth of its window.
 const UNREAD_CHARACTERS_PER_WINDOW_TOKEN = 0.8;

@@ -1,14 +1,16 @@
 import type { Sender } from '@/server/protocol/events';
 import type { LoadedSession } from './loaded-session';
-import { mask } from './masking';
 
 export function queueMessage(
   session: LoadedSession,
   threadId: string,
   message: { from: Sender; text: string; id?: string },
 ): void {
-  const text = mask(message.text, session.ports.secrets());
-  session.journal.append(threadId, { type: 'message.queued', from: message.from, text }, message.id);
+  session.journal.append(
+    threadId,
+    { type: 'message.queued', from: message.from, text: message.text },
+    message.id,
+  );
   // At once, so that the thread counts as active for whatever is checked next.
   startTurnIfDue(session, threadId);
 }

@@ -1,9 +1,9 @@
 import type { ModelReply, ReplyListener } from '@/server/protocol/conversation';
 import type { Call } from '@/server/protocol/events';
 import { newId } from '@/server/protocol/ids';
+import { mask, StreamMask } from '@/server/protocol/masking';
 import { admitCall } from './admit-call';
 import type { StepContext } from './loaded-session';
-import { mask, StreamMask } from './masking';
 
 /** Sends the thread's history to its model, previews what streams back, and logs the reply. */
 export async function requestReply(context: StepContext, contextWindow: number): Promise<void> {

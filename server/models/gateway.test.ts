@@ -58,7 +58,7 @@ describe('model names', () => {
       fault: 'not_configured',
       message: expect.stringContaining('"default"'),
     });
-    expect(await team.models.describe('default')).toEqual({ contextWindow: 128_000, priced: false });
+    expect(await team.models.describe('default')).toEqual({ contextWindow: undefined, priced: false });
     team.settings.roles.push(...roles);
     expect((await team.ask()).text).toBe('OK');
   });
@@ -70,7 +70,7 @@ describe('model names', () => {
       prices: { input: 0, output: 0 },
     });
     expect(await team.models.describe('small')).toEqual({ contextWindow: 200_000, priced: true });
-    expect(await team.models.describe('default')).toEqual({ contextWindow: 128_000, priced: false });
+    expect(await team.models.describe('default')).toEqual({ contextWindow: 200_000, priced: false });
   });
 });
 

@@ -13,7 +13,7 @@ import type { Access } from '@/server/teams/access';
  * happen has its reason in `state`, `check` or `problem`. Rejects if the session would not take the review.
  */
 export async function reviewAndWait(
-  services: Pick<Services, 'config' | 'ownership' | 'bus'>,
+  services: Services,
   access: Access,
   sessionId: string,
   review: Review & { requestId: string },

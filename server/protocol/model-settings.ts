@@ -3,7 +3,7 @@ import { lineUpTo } from './limits';
 
 /** The role that answers to every name that is neither a role nor a configured model. */
 export const DEFAULT_ROLE = 'default';
-/** In tokens, for a model whose window neither its provider nor the settings give. */
+/** In tokens. Results are sized for this window where the model's own is unknown. */
 export const DEFAULT_CONTEXT_WINDOW = 128_000;
 
 export const providerKindSchema = z.enum(['openai-compatible', 'anthropic', 'google']);

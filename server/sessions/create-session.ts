@@ -16,7 +16,7 @@ import type { Access } from '@/server/teams/access';
 import { mayWrite, sessionBranch } from '@/server/workspace/placement';
 import { storeCrew } from './crews';
 import { type SessionRecord, titleColumns, toSessionRecord } from './records';
-import { enqueue, titleFrom } from './submit';
+import { enqueue, titleFrom, withoutSecrets } from './submit';
 
 /** The coordinator is created by the first event, so an inherited past starts here. */
 export const FIRST_PAST_SEQ = 2;
@@ -46,7 +46,8 @@ export async function createSession(
   draft: SessionDraft,
 ): Promise<SessionRecord> {
   const { db, actor } = access;
-  const { id, crew, settings, budget, past, commands = [] } = draft;
+  const { id, crew, settings, budget, past } = draft;
+  const commands = await withoutSecrets(services, db.teamId, draft.commands ?? []);
   const root = found(crew.members[crew.root], 'The profile');
   const threadId = newId('sthr');
   const bodies: EventBody[] = [

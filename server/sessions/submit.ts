@@ -4,11 +4,13 @@ import { checkCommand } from '@/server/engine/check-command';
 import { headline } from '@/server/protocol/call-input';
 import type { Command, Input } from '@/server/protocol/commands';
 import { newId } from '@/server/protocol/ids';
+import { mask } from '@/server/protocol/masking';
 import { found, Refusal } from '@/server/protocol/refusal';
 import { SessionTree } from '@/server/protocol/session-tree';
 import type { Services } from '@/server/services';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
+import { teamSecrets } from '@/server/teams/team-secrets';
 import { titleColumns } from './records';
 
 /**
@@ -16,12 +18,14 @@ import { titleColumns } from './records';
  * and nothing after the commit can make it fail.
  */
 export async function submit(
-  { config, ownership }: Pick<Services, 'config' | 'ownership'>,
+  services: Services,
   access: Access,
   sessionId: string,
-  commands: Command[],
+  given: Command[],
 ): Promise<Input[]> {
+  const { config, ownership } = services;
   const { db } = access;
+  const commands = await withoutSecrets(services, db.teamId, given);
   const row = found(
     await db.session.findUnique({
       where: { id: sessionId },
@@ -64,6 +68,18 @@ export async function enqueue(
     if (entry) await audit(access, tx, entry.action, { sessionId, ...entry.detail });
   }
   return inputs;
+}
+
+/** Before a message is stored anywhere, be it the inbox or a title. */
+export async function withoutSecrets(
+  services: Services,
+  teamId: string,
+  commands: Command[],
+): Promise<Command[]> {
+  const secrets = await teamSecrets(services, teamId);
+  return commands.map((command) =>
+    'text' in command ? { ...command, text: mask(command.text, secrets) } : command,
+  );
 }
 
 /** A session with no title is named after its first message. */

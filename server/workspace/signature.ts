@@ -1,3 +1,4 @@
+import { signatureNow } from '@/server/git/repository/object-format';
 import type { Signature } from '@/server/git/repository/objects';
 
 const DEPUTREE = { name: 'Deputree', email: 'noreply@deputree.invalid' };
@@ -11,10 +12,5 @@ export function signature({
   email?: string;
 } = DEPUTREE): Signature {
   const plain = (text: string) => text.replace(/[<>\p{Cc}]/gu, '').trim();
-  return {
-    name: plain(name) || DEPUTREE.name,
-    email: plain(email),
-    timestamp: Math.floor(Date.now() / 1000),
-    timezoneOffset: 0,
-  };
+  return signatureNow({ name: plain(name) || DEPUTREE.name, email: plain(email) });
 }

@@ -214,5 +214,7 @@ export class BranchWorkspace implements SessionWorkspace {
 function commitMessage(thread: ThreadState, summary: string): string {
   const text = summary.trim() || thread.description || `Work of ${thread.name}`;
   const subject = headline(text.split('\n', 1)[0] ?? '', SUBJECT_CHARACTERS);
-  return subject === text ? subject : `${subject}\n\n${startOf(text, COMMIT_BODY_CHARACTERS)}`;
+  // A first line that had to be shortened is repeated in full.
+  const body = text.startsWith(subject) ? text.slice(subject.length) : text;
+  return `${subject}\n\n${startOf(body.trim(), COMMIT_BODY_CHARACTERS)}`;
 }

@@ -1,0 +1,4 @@
+# Prints the first letter of each word.
+initials() {
+  echo "$1" | cut -c1
+}

@@ -1,0 +1,187 @@
+import { describe, expect, it } from 'vitest';
+import { fsck } from '@/server/git/testing/native-git';
+import { addSession, call, together } from '@/test/crew';
+import { bash, delegate, mergeAll, onRequest, startOnFiles, write } from '../testing/project';
+
+const FILES = { 'a.txt': 'a\n' };
+const oneWorker = (says, lead = ['Noted']) => ({
+  lead: { roster: ['worker'], says: [delegate('worker'), ...lead] },
+  worker: { says },
+});
+
+/** Sends a message to a request's agent, and returns the request once all rests. */
+async function revise(session, request, text) {
+  await session.send(text, request.threadId);
+  await session.rest();
+  return (await session.changes()).find(({ id }) => id === request.id);
+}
+
+it('leaves the target alone on a conflict, and resolves it in revision rounds', async () => {
+  const session = await startOnFiles(FILES, {
+    lead: {
+      roster: ['first', 'second'],
+      says: [together(delegate('first'), delegate('second')), mergeAll, 'Noted'],
+    },
+    first: { says: [write('a.txt', 'first\n'), 'Done'] },
+    second: {
+      says: [
+        write('a.txt', 'second\n'),
+        'Done',
+        bash('cat a.txt'),
+        'Too hard',
+        write('a.txt', 'both\n'),
+        'Resolved',
+      ],
+    },
+  });
+  await session.rest();
+  const request = (await session.changes()).find(({ state }) => state === 'conflicted');
+  expect(session.heard('lead').at(-1)).toContain('It conflicts in: a.txt');
+  expect(session.filesOn()).toEqual({ 'a.txt': 'first' });
+  await expect(session.review('merge', request)).rejects.toThrow(/conflicts with/);
+
+  expect(await revise(session, request, 'Resolve it')).toMatchObject({
+    state: 'conflicted',
+    conflicts: ['a.txt'],
+  });
+  expect(session.heard('second').slice(-2)).toEqual([
+    expect.stringContaining('These conflict: a.txt'),
+    expect.stringMatching(/<<<<<<< .*second\n=======\nfirst\n>>>>>>> /s),
+  ]);
+
+  const revised = await revise(session, request, 'Try again');
+  expect(revised).toMatchObject({ state: 'open', conflicts: [] });
+  await expect(session.review('merge', request, { head: request.head })).rejects.toThrow(/new commits/);
+  await session.review('merge', revised, { head: revised.head });
+  expect(session.filesOn()).toEqual({ 'a.txt': 'both' });
+  expect(fsck(session.repository)).toBe('');
+});
+
+it("resolves a conflict between two sessions in the coordinator's own revision round", async () => {
+  const agents = {
+    lead: { says: [({ task }) => write('a.txt', `${task}\n`), 'Done', write('a.txt', 'both\n'), 'Resolved'] },
+  };
+  const first = await startOnFiles(FILES, agents, { text: 'first' });
+  const second = await addSession(first.app, agents, { projectId: first.project.id, text: 'second' });
+  const [request] = (await second.rest()).changeRequests.values();
+  await first.rest();
+  await first.review('merge', (await first.changes())[0]);
+
+  const merge = async () => {
+    await second.command({ type: 'review', action: 'merge', requestId: request.id });
+    return (await second.rest()).changeRequests.get(request.id).state;
+  };
+  expect(await merge()).toBe('conflicted');
+  await second.send('Resolve it');
+  await second.rest();
+  expect(await merge()).toBe('merged');
+  expect(first.filesOn('main')).toEqual({ 'a.txt': 'both' });
+});
+
+it('leaves a request working after a question, and pins a new head at the next ending', async () => {
+  const session = await startOnFiles(
+    FILES,
+    oneWorker([
+      write('b', 'b'),
+      call('send_to_parent', { message: 'More?', kind: 'question' }),
+      write('c', 'c'),
+      'Done',
+    ]),
+  );
+  await session.rest();
+  const [request] = await session.changes();
+  expect(request).toMatchObject({ state: 'working', files: 1 });
+  expect(await revise(session, request, 'Yes')).toMatchObject({
+    state: 'open',
+    files: 2,
+    base: request.base,
+  });
+});
+
+it.each(['merge', 'close'])(
+  "cuts a new branch from the parent's files for a child that is continued after a %s",
+  async (action) => {
+    const session = await startOnFiles(
+      FILES,
+      oneWorker(
+        [write('b', 'b'), 'Done', bash('ls > c'), 'Done'],
+        [({ news }) => together(onRequest(action, news[0]), write('later', '')), 'Noted'],
+      ),
+    );
+    await session.rest();
+    const [first] = await session.changes();
+    await revise(session, first, 'More');
+
+    const second = (await session.changes()).at(-1);
+    expect(second).toMatchObject({ state: 'open', branch: `${first.branch}-2`, files: 1 });
+    expect(session.filesOn(second.branch).c.split('\n')).toEqual([
+      'a.txt',
+      ...(action === 'merge' ? ['b'] : []),
+      'c',
+      'later',
+    ]);
+    expect(session.filesOn(first.branch)).toMatchObject({ b: 'b' });
+  },
+);
+
+it('reopens a closed request, whose work is still there to merge', async () => {
+  const session = await startOnFiles(FILES, oneWorker([write('b', 'b'), 'Done']));
+  await session.rest();
+  const [request] = await session.changes();
+  expect((await session.review('close', request)).state).toBe('closed');
+  expect(await session.owners()).not.toContain(request.threadId);
+  await expect(session.review('merge', request)).rejects.toThrow('already closed');
+
+  expect((await session.review('reopen', request)).state).toBe('open');
+  await session.review('merge', request);
+  expect(session.filesOn()).toMatchObject({ b: 'b' });
+});
+
+describe('the check', () => {
+  const WORK = oneWorker([write('b', 'b'), 'Done'], [mergeAll, 'Noted']);
+  const FAILING = 'ls; touch litter; test -f missing';
+
+  it("only informs a parent, but gates the project's branch", async () => {
+    const session = await startOnFiles(FILES, WORK, { rules: { check: FAILING } });
+    await session.rest();
+    expect(session.heard('lead').at(-1)).toMatch(/^Merged.*check failed:\na.txt\nb/s);
+
+    const own = (await session.changes()).at(-1);
+    expect(await session.review('merge', own, { override: true })).toMatchObject({
+      state: 'open',
+      check: { status: 'failed' },
+    });
+    expect(session.filesOn('main')).toEqual({ 'a.txt': 'a' });
+    expect(session.filesOn()).toEqual({ 'a.txt': 'a', b: 'b' });
+  });
+
+  it.each([
+    [FAILING, 'open'],
+    ['test -f a.txt -a -f b', 'merged'],
+  ])("gates a child's merge where the project says so: %s", async (check, state) => {
+    const session = await startOnFiles(FILES, WORK, { rules: { check, checkGatesChildren: true } });
+    await session.rest();
+    expect((await session.changes())[0].state).toBe(state);
+    expect('b' in session.filesOn()).toBe(state === 'merged');
+  });
+
+  it('says when it could not run, and a person may override that', async () => {
+    const session = await startOnFiles(FILES, WORK, { rules: { check: 'no-such-program' } });
+    await session.rest();
+    const own = (await session.changes()).at(-1);
+    expect(await session.review('merge', own)).toMatchObject({
+      state: 'open',
+      check: { status: 'could_not_run' },
+    });
+    expect((await session.review('merge', own, { override: true })).state).toBe('merged');
+  });
+
+  it("waits for a person's approval of a child's merge where the project says so", async () => {
+    const session = await startOnFiles(FILES, WORK, { rules: { approveChildMerges: true } });
+    const [callId] = (await session.rest()).state.stopReason.callIds;
+    expect((await session.changes())[0].state).toBe('open');
+    await session.command({ type: 'answer', callId, answer: { kind: 'allow', scope: 'once' } });
+    await session.rest();
+    expect((await session.changes())[0].state).toBe('merged');
+  });
+});
