@@ -1,6 +1,7 @@
 import { agentRoutes } from './agents/routes';
 import { environmentRoutes } from './environments';
 import { eventRoutes } from './events/routes';
+import { projectRoutes } from './projects';
 import type { Route } from './route';
 import { sessionRoutes } from './sessions/routes';
 import { threadRoutes } from './sessions/threads';
@@ -13,5 +14,6 @@ export const ROUTES: Route[] = [
   ...sessionRoutes,
   ...threadRoutes,
   ...eventRoutes,
+  ...projectRoutes,
   ...teamRoutes,
 ];

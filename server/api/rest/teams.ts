@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { lineUpTo } from '@/server/protocol/limits';
+import { linkDaysSchema, nameSchema } from '@/server/protocol/accounts';
 import { createShareLink, revokeShareLink } from '@/server/teams/share-links';
 import { createTeam } from '@/server/teams/teams';
 import { parse } from './input';
 import { route } from './route';
 
-const teamSchema = z.object({ name: lineUpTo(100) });
-const linkSchema = z.object({ expires_in_days: z.int().min(1).max(365).optional() });
+const teamSchema = z.object({ name: nameSchema });
+const linkSchema = z.object({ expires_in_days: linkDaysSchema.optional() });
 
 export const teamRoutes = [
   route('POST', '/teams', 'operator', async ({ services, access, body }) => {

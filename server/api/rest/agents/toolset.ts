@@ -51,7 +51,7 @@ export const toolsSchema = listUpTo(
 )
   .refine((tools) => tools.length <= 1, `Lists ${TOOLSET} more than once`)
   .nullable()
-  .transform((tools) => tools?.[0] ?? null);
+  .transform((tools) => (tools?.[0] ? withDefaults(tools[0]) : null));
 
 type Grants = Pick<Profile, 'tools' | 'policies'>;
 
@@ -65,6 +65,25 @@ function settingOf(toolset: Toolset, name: string) {
     enabled: (config?.enabled ?? byDefault) && !disallowed_tools?.some(isThis),
     permission_policy: config?.permission_policy ??
       default_config?.permission_policy ?? { type: 'always_allow' as const },
+  };
+}
+
+/** One spelling for each meaning, so that an agent that is sent back as it was read has not changed. */
+function withDefaults(toolset: Toolset) {
+  const { default_config, configs, enabled_tools, disallowed_tools } = toolset;
+  return {
+    type: toolset.type,
+    default_config: {
+      enabled: default_config?.enabled ?? true,
+      permission_policy: default_config?.permission_policy ?? { type: 'always_allow' as const },
+    },
+    configs: (configs ?? []).map((config) => ({
+      ...config,
+      ...settingOf(toolset, config.name),
+      name: findTool(config.name) ?? config.name,
+    })),
+    ...(enabled_tools && { enabled_tools }),
+    ...(disallowed_tools && { disallowed_tools }),
   };
 }
 
@@ -99,26 +118,13 @@ export function toolsetOf({ tools, policies }: Grants, sent: Toolset | null = nu
 }
 
 export function showToolset(toolset: Toolset, dialect: Dialect): WireToolset {
-  const { default_config, configs, enabled_tools, disallowed_tools } = toolset;
-  const shown = {
-    type: TOOLSET,
-    default_config: {
-      enabled: default_config?.enabled ?? true,
-      permission_policy: default_config?.permission_policy ?? { type: 'always_allow' },
-    },
-    configs: (configs ?? []).map((config) => {
-      const tool = findTool(config.name) ?? config.name;
-      return {
-        ...config,
-        ...settingOf(toolset, tool),
-        name: spellTool(tool, dialect),
-        type: spellTool(tool, 'anthropic'),
-        ...(tool === 'WebFetch' && { url_sources: null }),
-      };
-    }),
-    ...(enabled_tools && { enabled_tools }),
-    ...(disallowed_tools && { disallowed_tools }),
-  };
+  const filled = withDefaults(toolset);
+  const configs = filled.configs.map((config) => ({
+    ...config,
+    name: spellTool(config.name, dialect),
+    type: spellTool(config.name, 'anthropic'),
+    ...(config.name === 'WebFetch' && { url_sources: null }),
+  }));
   // Anthropic's types know neither Qoder's spellings nor `always_deny`.
-  return shown as WireToolset;
+  return { ...filled, configs } as WireToolset;
 }

@@ -5,16 +5,22 @@ import { sessionOptionsSchema } from '@/server/protocol/session-settings';
 import type { SessionRecord } from '@/server/sessions/records';
 import { startSession } from '@/server/sessions/start-session';
 import { applyFields, overridesSchema } from '../agents/fields';
+import { FieldRefusal } from '../errors';
 import { clientEventSchema, toCommands } from '../events/commands';
 import { listUpTo, orString, parse, unsupportedList, unsupportedSwitch, versionSchema } from '../input';
 import { mergeMetadata, metadataPatchSchema } from '../metadata';
 import type { RestCall } from '../route';
+import { projectOf, resourcesSchema } from './resources';
 import { costLimitSchema } from './usage';
 
 const MOST_INITIAL_EVENTS = 50;
 
 export const sessionFieldsSchema = z.object({
-  title: z.string().max(500).nullish(),
+  title: z
+    .string()
+    .max(500)
+    .refine((title) => !title.includes('\0'), 'Cannot hold the NUL character')
+    .nullish(),
   metadata: metadataPatchSchema,
   budget: costLimitSchema.nullish(),
   vault_ids: unsupportedList('vaults'),
@@ -33,7 +39,7 @@ const createSchema = sessionFieldsSchema.extend({
   project_id: z.string().nullish(),
   isolation: sessionOptionsSchema.shape.isolation.unwrap().nullish(),
   initial_events: listUpTo(clientEventSchema, MOST_INITIAL_EVENTS).nullish(),
-  resources: unsupportedList('resources'),
+  resources: resourcesSchema.nullish(),
   memory_store_ids: unsupportedList('memory stores'),
   async_tools: unsupportedSwitch('async tools'),
 });
@@ -45,6 +51,9 @@ export async function createSession(call: RestCall): Promise<SessionRecord> {
   const commands = toCommands(fields.initial_events ?? [], 'initial_events');
   const metadata = mergeMetadata({}, fields.metadata);
   if (fields.environment_id) await requireLiveEnvironment(access.db, fields.environment_id);
+  const [repository] = fields.resources ?? [];
+  if (repository && fields.project_id) throw new FieldRefusal('resources', 'Give either this or project_id');
+  const named = fields.project_id ? { id: fields.project_id } : undefined;
   return startSession(services, access, {
     profile: {
       ref: id,
@@ -53,7 +62,7 @@ export async function createSession(call: RestCall): Promise<SessionRecord> {
     },
     options: sessionOptionsSchema.parse({ isolation: fields.isolation ?? 'shared' }),
     headless: true,
-    project: fields.project_id ? { id: fields.project_id } : undefined,
+    project: repository ? await projectOf(call, repository) : named,
     environmentId: fields.environment_id || undefined,
     title: fields.title || undefined,
     budget: fields.budget ? { ...DEFAULT_SESSION_BUDGET, cost: fields.budget } : undefined,

@@ -1,5 +1,6 @@
 import type { BetaManagedAgentsSession } from '@anthropic-ai/sdk/resources/beta/sessions/sessions';
 import { toEvent } from '@/server/db/log/rows';
+import { toProject } from '@/server/projects/records';
 import { found } from '@/server/protocol/refusal';
 import type { SessionOptions } from '@/server/protocol/session-settings';
 import { loadCrew } from '@/server/sessions/crews';
@@ -7,6 +8,7 @@ import { toSessionRecord } from '@/server/sessions/records';
 import { showCrew } from '../agents/show';
 import type { RestCall } from '../route';
 import { timestamps } from '../timestamps';
+import { showResources } from './resources';
 import { showBudget, showUsage } from './usage';
 
 type Session = BetaManagedAgentsSession & {
@@ -27,6 +29,11 @@ export async function showSessions({ access: { db }, dialect }: RestCall, ids: s
     include: { events: { where: { seq: 1 } } },
   });
   rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+  const projectIds = rows.flatMap(({ projectId }) => projectId ?? []);
+  const projects =
+    projectIds.length > 0
+      ? (await db.project.findMany({ where: { id: { in: projectIds } } })).map(toProject)
+      : [];
 
   const sessions: Session[] = [];
   for (const { events, ...row } of rows) {
@@ -44,7 +51,10 @@ export async function showSessions({ access: { db }, dialect }: RestCall, ids: s
       environment_id: session.environmentId ?? '',
       project_id: session.projectId,
       isolation: session.settings.isolation,
-      resources: [],
+      resources: showResources(
+        session,
+        projects.find(({ id }) => id === session.projectId),
+      ),
       metadata: session.metadata,
       budget: showBudget(state.budget),
       usage: showUsage(state.usage),
