@@ -4,7 +4,8 @@ import { resolveCrew } from './crew';
 import { Library } from './library';
 import { listLibrary } from './listing';
 import { archiveProfile, updateProfile } from './store';
-import { markdown, openTeam, repositoryOf, rosterOf } from './testing/team';
+import { markdown, repositoryOf, rosterOf } from './testing/files';
+import { openTeam } from './testing/team';
 
 const rootOf = (crew) => crew.members[crew.root];
 const delegatesOf = (crew) =>

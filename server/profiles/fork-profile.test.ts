@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '@/test/databases';
 import { forkAllows, forkToolsSchema, readForkProfile } from './fork-profile';
-import { markdown } from './testing/team';
+import { markdown } from './testing/files';
 
 const VALID = markdown('tools: [Read, mcp__*]\npromptHint: Be brief', '');
 

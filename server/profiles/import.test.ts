@@ -4,7 +4,8 @@ import { resolveCrew } from './crew';
 import { exportProfiles } from './export';
 import { importProfiles, tiersWithoutRole } from './import';
 import { Library } from './library';
-import { markdown, openTeam, rosterOf } from './testing/team';
+import { markdown, rosterOf } from './testing/files';
+import { openTeam } from './testing/team';
 
 const filesOf = (files) =>
   Object.entries(files).map(([path, frontmatter]) => ({ path, content: markdown(frontmatter) }));

@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { TeamDb } from '@/server/db/team-db';
-import { canonicalIdOf, MODEL_TIERS } from '@/server/protocol/profile';
+import { canonicalIdOf, MODEL_TIERS, MOST_PROFILE_FILES } from '@/server/protocol/profile';
 import { found, Refusal } from '@/server/protocol/refusal';
 import { type Access, requirePermission } from '@/server/teams/access';
 import { type FileError, FileFault, toFileError } from './formats/file-fault';
 import { droppedDelegate, nameTaken, type ParsedProfile } from './formats/parsed-profile';
-import { MOST_FILES, type ProfileFile, parseProfileFile } from './formats/profile-file';
+import { type ProfileFile, parseProfileFile } from './formats/profile-file';
 import { isShortName, Library } from './library';
 import type { RepositoryFiles } from './repository';
 import { cycleMessage } from './roster-check';
@@ -37,8 +37,8 @@ export async function importProfiles(
   target: ImportTarget = {},
 ): Promise<ImportResult[]> {
   requirePermission(access, 'profiles:manage');
-  if (files.length > MOST_FILES)
-    throw new Refusal('too_large', `An import takes at most ${MOST_FILES} files.`);
+  if (files.length > MOST_PROFILE_FILES)
+    throw new Refusal('too_large', `An import takes at most ${MOST_PROFILE_FILES} files.`);
   const { projectId } = target;
   if (projectId) found(await access.db.project.findFirst({ where: { id: projectId } }), 'The project');
 

@@ -1,6 +1,7 @@
 import { SELF, scopeOf, shortNameOf } from '@/server/protocol/profile';
 import { found } from '@/server/protocol/refusal';
 import { accessOf, type Definition, whyUnavailable } from './definition';
+import { toYaml } from './formats/yaml-profile';
 import { byShortName, type Library } from './library';
 
 export type ProfileSummary = Awaited<ReturnType<typeof summarize>>;
@@ -26,7 +27,8 @@ export async function listLibrary(library: Library) {
 export async function describeProfile(library: Library, id: string) {
   const definition = found(await library.resolve(id), `The profile ${id}`);
   const winner = await library.resolve(shortNameOf(definition.canonicalId));
-  return { ...(await summarize(library, definition, winner)), profile: definition.profile };
+  const { profile } = definition;
+  return { ...(await summarize(library, definition, winner)), profile, yaml: toYaml(profile) };
 }
 
 /** `winner` is the profile that its short name stands for. */

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
-import { canonicalIdOf } from '@/server/protocol/profile';
+import { canonicalIdOf, MOST_PROFILE_FILES, PROFILE_EXTENSION } from '@/server/protocol/profile';
 import type { Definition } from './definition';
 import { type FileError, FileFault, toFileError } from './formats/file-fault';
 import { nameTaken, type ParsedProfile } from './formats/parsed-profile';
-import { MOST_FILES, PROFILE_EXTENSION, parseProfileFile } from './formats/profile-file';
+import { parseProfileFile } from './formats/profile-file';
 
 /** The files of one commit of a project. */
 export interface RepositoryFiles {
@@ -34,7 +34,7 @@ export function discoverProfiles(repository: RepositoryFiles): Promise<Discovery
 async function readProfiles(repository: RepositoryFiles): Promise<Discovery> {
   const listings = await Promise.all(FOLDERS.map((folder) => repository.list(folder)));
   const paths = listings.flatMap((listing) => listing.filter((path) => PROFILE_EXTENSION.test(path)).sort());
-  const outcomes = await pLimit(READS_AT_ONCE).map(paths.slice(0, MOST_FILES), async (path) => {
+  const outcomes = await pLimit(READS_AT_ONCE).map(paths.slice(0, MOST_PROFILE_FILES), async (path) => {
     const content = await repository.read(path);
     try {
       return { path, parsed: distrust(parseProfileFile({ path, content })) };
@@ -57,11 +57,11 @@ async function readProfiles(repository: RepositoryFiles): Promise<Discovery> {
     if (holder) reject(path, nameTaken(parsed, holder));
     else discovery.profiles.set(id, { id, canonicalId: id, version: 1, profile, path, warnings });
   }
-  const firstUnread = paths[MOST_FILES];
+  const firstUnread = paths[MOST_PROFILE_FILES];
   if (firstUnread) {
     reject(
       firstUnread,
-      new FileFault(`Only ${MOST_FILES} profile files are read, so this and later ones were not.`),
+      new FileFault(`Only ${MOST_PROFILE_FILES} profile files are read, so this and later ones were not.`),
     );
   }
   return discovery;

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { addTeam, DATABASES } from '@/test/databases';
 import { archiveProfile, getProfile, listProfiles, listVersions, updateProfile } from './store';
-import { openTeam, rosterOf } from './testing/team';
+import { rosterOf } from './testing/files';
+import { openTeam } from './testing/team';
 
 const changing = (fields) => ({ change: ({ profile }) => ({ profile: { ...profile, ...fields } }) });
 

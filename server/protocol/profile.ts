@@ -58,6 +58,10 @@ export type Profile = z.infer<typeof profileSchema>;
 export const SCOPES = ['workspace', 'global', 'builtin'] as const;
 export type Scope = (typeof SCOPES)[number];
 
+export const PROFILE_EXTENSION = /\.(md|markdown|ya?ml)$/i;
+/** In one import or one repository. */
+export const MOST_PROFILE_FILES = 1000;
+
 export const DEFAULT_PROFILE = 'builtin/coordinator';
 
 /** One word in one letter case, so that it can be typed after `/subagent`. */

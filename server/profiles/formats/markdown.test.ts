@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { WORKSPACE_TOOLS } from '@/server/protocol/profile';
-import { markdown } from '../testing/team';
+import { markdown } from '../testing/files';
 import { parseProfileFile } from './profile-file';
 
 const parse = (content, path = 'agents/helper.md') => parseProfileFile({ path, content });

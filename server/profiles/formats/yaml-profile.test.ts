@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { profileOf } from '../testing/team';
+import { profileOf } from '../testing/files';
 import { parseProfileFile } from './profile-file';
 import { toYaml } from './yaml-profile';
 

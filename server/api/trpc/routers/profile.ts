@@ -1,5 +1,8 @@
 import { z } from 'zod';
 import { exportProfiles } from '@/server/profiles/export';
+import { toFileError } from '@/server/profiles/formats/file-fault';
+import { parseProfileFile } from '@/server/profiles/formats/profile-file';
+import { toYaml } from '@/server/profiles/formats/yaml-profile';
 import { importProfiles, tiersWithoutRole } from '@/server/profiles/import';
 import { Library } from '@/server/profiles/library';
 import { describeProfile, listLibrary } from '@/server/profiles/listing';
@@ -54,6 +57,7 @@ export const profileRouter = router({
       versions: items.map(({ version, profile, authorName, updatedAt }) => ({
         version,
         profile,
+        yaml: toYaml(profile),
         authorName,
         savedAt: updatedAt,
       })),
@@ -66,6 +70,19 @@ export const profileRouter = router({
     .query(async ({ ctx, input }) =>
       exportProfiles(await libraryOf(ctx, input.projectId), [...new Set(input.ids)]),
     ),
+
+  /** For the editor, whose profile may have no name yet. */
+  writeYaml: manage.input(profileSchema.extend({ name: z.string() })).query(({ input }) => toYaml(input)),
+
+  readYaml: manage.input(z.object({ text: z.string() })).query(({ input }) => {
+    const path = 'profile.yaml';
+    try {
+      const { profile, warnings } = parseProfileFile({ path, content: input.text });
+      return { profile, warnings };
+    } catch (error) {
+      return { error: toFileError(path, error) };
+    }
+  }),
 
   create: manage.input(inProject.extend({ profile: profileSchema })).mutation(async ({ ctx, input }) => {
     const repository = await filesOf(ctx, input.projectId);
@@ -86,15 +103,21 @@ export const profileRouter = router({
     await archiveProfile(ctx.access, input.id);
   }),
 
+  /** Files come as bytes, so that one in another encoding is refused and not garbled. */
   import: manage
-    .input(
-      inProject.extend({ files: z.array(z.object({ path: z.string().max(1000), content: z.string() })) }),
-    )
+    .input(inProject.extend({ files: z.array(z.object({ path: z.string().max(1000), base64: z.base64() })) }))
     .mutation(async ({ ctx, input: { files, projectId } }) => {
       const repository = await filesOf(ctx, projectId);
-      const results = await importProfiles(ctx.access, files, { projectId, repository });
+      const decoded = files.map(({ path, base64 }) => ({ path, content: Buffer.from(base64, 'base64') }));
+      const results = await importProfiles(ctx.access, decoded, { projectId, repository });
       return {
-        results: results.map(({ profile, ...result }) => ({ ...result, canonicalId: profile?.canonicalId })),
+        results: results.map(({ path, outcome, warnings, error, profile }) => ({
+          path,
+          outcome,
+          warnings,
+          error,
+          canonicalId: profile?.canonicalId,
+        })),
         tiersWithoutRole: await tiersWithoutRole(ctx.access.db, results),
       };
     }),

@@ -1,0 +1,31 @@
+import { useEffect, useState } from 'react';
+import type { Profile } from '@/server/protocol/profile';
+
+export interface Draft {
+  /** The version that was open when the editing began. */
+  version: number;
+  profile: Profile;
+  /** Present once the YAML was edited, and then stands in place of `profile`. */
+  yaml?: string;
+}
+
+/** Unsaved work outlives the editor, so a look at another page or tab loses nothing. */
+const drafts = new Map<string, Draft>();
+
+export function useDraft(key: string) {
+  const [draft, setDraft] = useState(drafts.get(key));
+  const isUnsaved = draft !== undefined;
+  useEffect(() => {
+    if (!isUnsaved) return;
+    const askFirst = (event: Event) => event.preventDefault();
+    window.addEventListener('beforeunload', askFirst);
+    return () => window.removeEventListener('beforeunload', askFirst);
+  }, [isUnsaved]);
+
+  function change(next: Draft | undefined) {
+    if (next) drafts.set(key, next);
+    else drafts.delete(key);
+    setDraft(next);
+  }
+  return [draft, change] as const;
+}
