@@ -5,10 +5,12 @@ import { createProject } from '@/server/projects/create-project';
 import { deleteProject, updateProject } from '@/server/projects/manage-project';
 import { getProject, listProjects } from '@/server/projects/records';
 import { refreshProject } from '@/server/projects/refresh';
+import { listThreadFolder, readThreadFile } from '@/server/projects/thread-files';
 import { newProjectSchema, projectChangesSchema } from '@/server/protocol/project';
 import { router, teamProcedure } from '../trpc';
 
 const projectInput = z.object({ projectId: z.string() });
+const threadPath = z.object({ sessionId: z.string(), threadId: z.string(), path: z.string().max(4096) });
 /** The browser makes it up, to ask how its clone is going. */
 const cloneId = z.string().max(100);
 
@@ -53,4 +55,15 @@ export const projectRouter = router({
   delete: teamProcedure('projects:manage')
     .input(projectInput)
     .mutation(({ ctx, input }) => deleteProject(ctx.services, ctx.access, input.projectId)),
+
+  /** A thread's workspace, also in a session with no project. */
+  workspace: router({
+    folder: teamProcedure('read')
+      .input(threadPath)
+      .query(({ ctx, input }) => listThreadFolder(ctx.services, ctx.access.db, input)),
+
+    file: teamProcedure('read')
+      .input(threadPath)
+      .query(({ ctx, input }) => readThreadFile(ctx.services, ctx.access.db, input)),
+  }),
 });
