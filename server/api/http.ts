@@ -5,6 +5,7 @@ import { findShareLink } from '@/server/teams/share-links';
 import { createThrottles } from '@/server/teams/throttle';
 import { AUTH_PATH, createAuthHandler } from './auth/handler';
 import { sendDeadLinkPage } from './dead-link';
+import { createDownloadListener, DOWNLOAD_PATH } from './download/listener';
 import { sendFailure, sendJson } from './respond';
 import { createRestListener } from './rest/listener';
 import { attachSocket } from './socket/attach';
@@ -24,6 +25,7 @@ export async function attachHttp(
   const rest = createRestListener(services);
   const auth = createAuthHandler(services, throttles);
   const trpc = createTrpcHandler(services, throttles);
+  const download = createDownloadListener(services);
   const web = await startWeb(server, options.web);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
@@ -33,6 +35,7 @@ export async function attachHttp(
     if (REST_PATH.test(pathname)) return rest(request, response);
     if (pathname.startsWith(TRPC_PATH)) return trpc(request, response, url);
     if (pathname.startsWith(AUTH_PATH)) return auth(request, response, url);
+    if (pathname.startsWith(DOWNLOAD_PATH)) return download(request, response);
     if (pathname === '/healthz') return sendJson(response, 200, { status: 'ok' });
     const token = SHARE_PATH.exec(pathname)?.[1];
     if (token) {
