@@ -110,7 +110,6 @@ async function assemble(config: Config, web: Web, defer: Defer): Promise<Omit<Ap
   const { setupUrl } = await bootstrap(services);
   await ownership.start();
   const http = await attachHttp(server, services, { web });
-  server.off('request', notReady);
   defer(() => http.close());
   return { services, setupUrl };
 }

@@ -53,6 +53,7 @@ export async function startApp({ script = () => 'Done.', database = 'sqlite', en
     dataDir,
     variables,
     errors,
+    stop: () => running.close(),
     /** Stops sessions where they are, and starts again on the same data. */
     async restart(changes) {
       await running.close();

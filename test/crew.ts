@@ -103,7 +103,11 @@ export function handleOf(app, id) {
   /** Waits until `find` gives something for the stored tree, and returns that. */
   async function until(find) {
     let result;
-    await expect.poll(async () => Boolean((result = await find(await tree())))).toBe(true);
+    const isFound = async () => {
+      result = await find(await tree());
+      return Boolean(result);
+    };
+    await expect.poll(isFound).toBe(true);
     return result;
   }
 
