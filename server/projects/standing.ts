@@ -32,7 +32,11 @@ export async function requestStanding(
 }
 
 /** What its agent said at the end of the last turn that offered the request. */
-async function summaryOf(db: TeamDb, sessionId: string, { id, threadId, targetThreadId }: ChangeRequest) {
+async function summaryOf(
+  db: TeamDb,
+  sessionId: string,
+  { id, threadId, targetThreadId }: ChangeRequest,
+): Promise<{ text: string; report?: string } | null> {
   const endings = await readEvents(db, sessionId, { threadId, types: ['turn.ended'], order: 'desc' });
   const ending = endings.find(
     (event) => event.type === 'turn.ended' && event.ending.changeRequest?.id === id,
