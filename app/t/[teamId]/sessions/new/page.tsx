@@ -1,0 +1,7 @@
+import { NewSessionPage } from '@/components/new-session/new-session-page';
+
+export const metadata = { title: 'New session' };
+
+export default function Page() {
+  return <NewSessionPage />;
+}
