@@ -1,9 +1,12 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { MIB } from '@/server/protocol/limits';
 import { canonicalIdOf, MOST_PROFILE_FILES, PROFILE_EXTENSION } from '@/server/protocol/profile';
 import type { Definition } from './definition';
 import { type FileError, FileFault, toFileError } from './formats/file-fault';
 import { nameTaken, type ParsedProfile } from './formats/parsed-profile';
-import { parseProfileFile } from './formats/profile-file';
+import { type ProfileFile, parseProfileFile } from './formats/profile-file';
 
 /** The files of one commit of a project. */
 export interface RepositoryFiles {
@@ -14,6 +17,13 @@ export interface RepositoryFiles {
 
 const FOLDERS = ['.deputree/agents', '.q/subagents', '.qwen/agents', '.claude/agents', '.opencode/agents'];
 const READS_AT_ONCE = 8;
+
+/** Every session start reads the same files, and parsing is most of the cost. Keyed by content and path. */
+const parsedFiles = new LRUCache<string, ParsedProfile, ProfileFile>({
+  maxSize: 32 * MIB,
+  sizeCalculation: (parsed) => JSON.stringify(parsed).length,
+  memoMethod: (_key, _stale, { context }) => distrust(parseProfileFile(context)),
+});
 
 export interface Discovery {
   /** By canonical id. Their rosters may still hold short names. */
@@ -37,7 +47,12 @@ async function readProfiles(repository: RepositoryFiles): Promise<Discovery> {
   const outcomes = await pLimit(READS_AT_ONCE).map(paths.slice(0, MOST_PROFILE_FILES), async (path) => {
     const content = await repository.read(path);
     try {
-      return { path, parsed: distrust(parseProfileFile({ path, content })) };
+      return {
+        path,
+        parsed: parsedFiles.memo(`${createHash('sha256').update(content).digest('hex')} ${path}`, {
+          context: { path, content },
+        }),
+      };
     } catch (error) {
       return { path, fault: error };
     }

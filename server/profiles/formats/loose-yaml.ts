@@ -12,7 +12,8 @@ const BARE_SYMBOL = /^(tools|color)([ \t]*:[ \t]+)(\*|#[\da-f]{3,8})[ \t]*$/i;
  * The rest is parsed strictly, and every line keeps its number.
  */
 export function parseLooseFields(source: string, firstLine: number, known: readonly string[]): Fields {
-  const lines = source.split('\n');
+  // Text copied from a web page has no-break spaces, which YAML does not take for the space after a key.
+  const lines = source.split('\n').map((line) => line.trimEnd().replace(/^(\s*[\w-]+:)\u00A0/, '$1 '));
   const keys = new Set(known.map(fold));
   const start = lines.findIndex((line) => keyOf(line) === 'description');
   if (start >= 0) {

@@ -120,6 +120,7 @@ describe('the way a file was saved makes no difference', () => {
     ['CRLF', clean.replaceAll('\n', '\r\n')],
     ['CR', clean.replaceAll('\n', '\r')],
     ['a byte-order mark', `\uFEFF${clean}`],
+    ['no-break spaces after the keys', clean.replace(/^(\w+): /gm, '$1:\u00A0')],
     ['bytes', Buffer.from(`\uFEFF${clean}`)],
     ['trailing spaces on the fences', clean.replace('---\n', '---  \n')],
     [
@@ -137,6 +138,7 @@ test.each([
   ['---\nname: a\n', 'line 1: The frontmatter is never closed.'],
   [markdown('description: a: b\nmore prose\nmaxTurns: lots'), 'line 4: maxTurns:'],
   [markdown('name: a\ntools: Read\nTools: Bash'), 'line 4: The key "tools" appears twice.'],
+  [markdown('name: &a b\nmodel: *a'), 'line 3: A value that starts with "*"'],
   [markdown('name: a\ntools: [Read'), 'line 3: This is not valid YAML'],
   [markdown('description: Reads\ntools:Read'), 'line 3: Put a space after the colon'],
   [markdown('description: Reads\n  tools: Read'), 'line 3: The key "tools" is indented'],

@@ -1,4 +1,4 @@
-import { isMap, isScalar, LineCounter, parseDocument } from 'yaml';
+import { isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { FileFault } from './file-fault';
 
@@ -51,6 +51,12 @@ export function parseFields(source: string, firstLine = 1): Fields {
   });
   const [error] = document.errors;
   if (error) throw new FileFault(`This is not valid YAML: ${error.message}.`, lineAt(error.pos[0]));
+  // Resolving aliases takes quadratic time, and in these files one is nearly always a Markdown asterisk.
+  visit(document, {
+    Alias(_, { range }) {
+      throw new FileFault('A value that starts with "*" must be put in quotes.', lineAt(range?.[0] ?? 0));
+    },
+  });
 
   const fields = new Fields();
   if (document.contents === null) return fields;
@@ -58,13 +64,7 @@ export function parseFields(source: string, firstLine = 1): Fields {
   for (const { key, value } of document.contents.items) {
     const line = lineAt(key?.range[0] ?? 0);
     if (!isScalar(key)) throw new FileFault('A key must be a plain word.', line);
-    let plain: unknown;
-    try {
-      plain = value?.toJS(document) ?? null;
-    } catch {
-      throw new FileFault('A value that starts with "*" or "&" must be put in quotes.', line);
-    }
-    fields.set(String(key.value), plain, line);
+    fields.set(String(key.value), value?.toJS(document) ?? null, line);
   }
   return fields;
 }

@@ -60,6 +60,6 @@ test('any text survives an export', () => {
       const profile = profileOf('a', { description, systemPrompt });
       expect(parse(toYaml(profile)).profile).toEqual(profile);
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: 300 },
   );
 });

@@ -24,7 +24,7 @@ const delegateSchema = z
   .transform((entry) => (scopeOf(entry.id.toLowerCase()) ? { ...entry, id: entry.id.toLowerCase() } : entry));
 
 const fileSchema = z.object({
-  version: z.literal(1, 'Must be 1'),
+  version: z.literal([1, '1'], 'Must be 1'),
   name: shape.name,
   short_name: shape.name.optional(),
   description: z.string().nullish(),
