@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { enqueue } from '@/server/sessions/submit';
+import { API_KEY } from '@/test/app';
 import { DATABASES } from '@/test/databases';
 import { all, gate, isIdle, message, ofType, QODER, startRest, text, typesOf } from './testing/client';
 
@@ -57,7 +57,7 @@ test('an environment is stored, changed in part, archived and deleted', async ()
 
 test('a message to a running session waits unprocessed, and takes its place when it is delivered', async () => {
   const reply = gate();
-  const { beta, createAgent, open, rawStream } = await startRest({
+  const { beta, createAgent, open, get, rawStream } = await startRest({
     script: () => reply.opened.then(() => 'Done.'),
   });
   const session = await open(await createAgent());
@@ -67,6 +67,7 @@ test('a message to a running session waits unprocessed, and takes its place when
 
   expect(await session.list({ limit: 1 })).toEqual([...before, ...queued]);
   expect(await session.list({ limit: 1, order: 'desc' })).toEqual([...before, ...queued].reverse());
+  expect((await get(`/v1/sessions/${session.id}/events?after_id=${queued[0].id}`)).data).toEqual([queued[1]]);
   expect(await beta.sessions.retrieve(session.id)).toMatchObject({ status: 'running', title: 'One' });
   await expect(beta.sessions.delete(session.id)).rejects.toMatchObject({ status: 409 });
 
@@ -80,16 +81,19 @@ test('a message to a running session waits unprocessed, and takes its place when
   expect(await session.list()).toEqual([...before, ...after]);
 });
 
-test('a session with input in its inbox is not idle', async () => {
-  const { app, beta } = await startRest();
+test('a session with input in its inbox is not idle, and lists it without secrets', async () => {
+  const key = 'dummy-model-key-that-is-secret';
+  const { app, beta } = await startRest({ env: { DEPUTREE_MODEL_KEY: key } });
   const { id } = await beta.sessions.create({ agent: 'builtin/research' });
   await app.services.ownership.close();
-  const [input] = await enqueue(app.access, app.access.db, id, [{ type: 'message', text: 'Hi' }]);
+  const {
+    data: [input],
+  } = await beta.sessions.events.send(id, { events: [message(`Use ${key}`)] });
 
   expect(await beta.sessions.retrieve(id)).toMatchObject({ status: 'running' });
   expect(await all(beta.sessions.list({ statuses: ['idle'] }))).toEqual([]);
   expect(await all(beta.sessions.events.list(id))).toEqual([
-    { ...message('Hi'), id: input.id, processed_at: null },
+    { ...message(expect.not.stringContaining(key)), id: input.id, processed_at: null },
   ]);
 });
 
@@ -178,4 +182,18 @@ test('a session starts on its initial events, is renamed, and ends its stream wh
   expect(usage).not.toHaveProperty('list_cost');
   await beta.sessions.delete(session.id);
   expect(typesOf(await session.until())).toEqual(['session.deleted']);
+});
+
+test('a reader that falls behind loses nothing, and one that leaves meanwhile does no harm', async () => {
+  const { app, createAgent, open, rawStream } = await startRest();
+  const session = await open(await createAgent());
+  const path = `/v1/sessions/${session.id}/events/stream`;
+  const slow = await rawStream(path);
+  const leaving = await fetch(app.url + path, { headers: { 'x-api-key': API_KEY } });
+
+  const large = Array.from({ length: 7 }, (_, index) => message(String(index).repeat(1_000_000)));
+  const events = await session.turn(...large);
+  await leaving.body.cancel();
+  expect(ofType(events, 'user.message')).toHaveLength(7);
+  expect(await slow.until(isIdle)).toEqual(events);
 });

@@ -2,22 +2,18 @@ import { z } from 'zod';
 import { completeSnapshot } from '@/server/db/log/reading';
 import { toEvent } from '@/server/db/log/rows';
 import type { TeamDb } from '@/server/db/team-db';
-import type { Input } from '@/server/protocol/commands';
 import { found } from '@/server/protocol/refusal';
 import { SessionTree } from '@/server/protocol/session-tree';
 import { parse, queryList } from '../input';
 import { createdQuery, createdRange, type Order, pageBody, pageQuery, readPage } from '../paging';
 import type { RestCall } from '../route';
 import { compare, type Placed, type Position, Projector } from './projector';
+import { type Inbox, readInboxRows, showInbox, showMailboxes } from './queued';
 import { firstSeqFrom, positionOf } from './search';
 import { NEWS_TYPES, SOURCES } from './show-event';
 import { View } from './view';
-import { showInput, showMessage } from './wire';
 
 const LARGEST_READ = 2000;
-// Queued input comes after all of the log: first that in mailboxes, then that in the inbox.
-const IN_MAILBOX = 2 ** 31;
-const IN_INBOX = IN_MAILBOX + 1;
 
 const querySchema = pageQuery(1000, 1000).extend({
   ...createdQuery.shape,
@@ -28,7 +24,6 @@ type Query = z.infer<typeof querySchema>;
 
 /** Both ends are included. */
 type SeqRange = { first: number; last: number };
-type Inbox = { position: number; body: string }[];
 
 export async function listEvents(call: RestCall<'sessionId'>, threadId?: string) {
   const { db } = call.access;
@@ -39,8 +34,12 @@ export async function listEvents(call: RestCall<'sessionId'>, threadId?: string)
   const range = await seqRangeOf(projector, asked, tree.state.seq);
   const isTimed = Object.values(createdRange(asked)).some(Boolean);
 
+  async function queued(): Promise<Placed[]> {
+    if (isTimed) return [];
+    return [...(await showMailboxes(projector, tree)), ...showInbox(projector, inbox)];
+  }
+
   async function* everything(order: Order, past: Position | undefined, size: number) {
-    const queued = async () => (isTimed ? [] : queuedInput(projector, tree, inbox));
     const [seq = order === 'asc' ? range.first : range.last] = past ?? [];
     if (order === 'asc') {
       yield* logged(projector, { ...range, first: Math.max(seq, range.first) }, order, size, asked.types);
@@ -55,7 +54,9 @@ export async function listEvents(call: RestCall<'sessionId'>, threadId?: string)
     order: asked.order,
     keySchema: z.tuple([z.int().min(1), z.int().min(0)]),
     keyOf: ({ position }) => position,
-    keyOfId: (id) => positionOf(projector, id, asked.after_id ? 'after_id' : 'before_id'),
+    keyOfId: async (id) =>
+      (await queued()).find(({ event }) => event.id === id)?.position ??
+      positionOf(projector, id, asked.after_id ? 'after_id' : 'before_id'),
     async read({ past, order, take }) {
       const direction = order === 'asc' ? 1 : -1;
       const isWanted = ({ position, event }: Placed) =>
@@ -77,7 +78,7 @@ function readMoment(db: TeamDb, sessionId: string): Promise<{ tree: SessionTree;
   return db.consistently(async (tx) => {
     const row = await tx.session.findUnique({ where: { id: sessionId }, select: { state: true } });
     const snapshot = await completeSnapshot(tx, sessionId, found(row, `Session ${sessionId}`).state);
-    const inbox = await tx.input.findMany({ where: { sessionId }, orderBy: { position: 'asc' } });
+    const inbox = await readInboxRows(tx, sessionId);
     return { tree: new SessionTree(snapshot), inbox };
   });
 }
@@ -120,27 +121,4 @@ async function* logged(projector: Projector, range: SeqRange, order: Order, size
     if (order === 'asc') first = edge.seq + 1;
     else last = edge.seq - 1;
   }
-}
-
-async function queuedInput(projector: Projector, tree: SessionTree, inbox: Inbox): Promise<Placed[]> {
-  const { view } = projector;
-  const seqs = [...tree.threads.values()]
-    .filter(({ id }) => view.showsNewsOf(id))
-    .flatMap(({ mailbox }) => mailbox.filter(({ from }) => from === 'person' || from === 'system'))
-    .map(({ seq }) => seq);
-
-  const queued: Placed[] = [];
-  for (const mail of await projector.read(seqs.sort((a, b) => a - b))) {
-    if (mail.type !== 'message.queued') continue;
-    const event = showMessage({ id: mail.id, processed_at: null }, mail.text, mail.from.kind === 'system');
-    queued.push({ position: [IN_MAILBOX, mail.seq], event: view.label(mail.threadId, event) });
-  }
-  for (const { position, body } of inbox) {
-    const event = showInput(JSON.parse(body) as Input);
-    const threadId = event?.session_thread_id ?? view.coordinatorId;
-    if (event && view.showsNewsOf(threadId)) {
-      queued.push({ position: [IN_INBOX, position], event: view.label(threadId, event) });
-    }
-  }
-  return queued;
 }
