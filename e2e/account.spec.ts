@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import Provider from 'oidc-provider';
 import { expect, expectAccessible, PASSWORD, test } from './fixtures';
 
 async function fillAccount(page, email) {
@@ -178,3 +181,61 @@ test.describe('with open sign-up', () => {
     await expectAccessible(page);
   });
 });
+
+const withIdentityProvider = test.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  async issuer({}, use) {
+    const server = createServer().listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    await use({ server, url: `http://127.0.0.1:${server.address().port}` });
+    server.close().closeAllConnections();
+  },
+  variables: ({ issuer }, use) =>
+    use({
+      DEPUTREE_OIDC_ISSUER: issuer.url,
+      DEPUTREE_OIDC_CLIENT_ID: 'deputree',
+      DEPUTREE_OIDC_CLIENT_SECRET: 'dummy',
+    }),
+});
+
+withIdentityProvider(
+  'single sign-on lets in only someone who is invited',
+  async ({ issuer, server, owner, newVisitor }) => {
+    const provider = new Provider(issuer.url, {
+      clients: [
+        {
+          client_id: 'deputree',
+          client_secret: 'dummy',
+          redirect_uris: [`${server.url}/api/auth/callback/oidc`],
+        },
+      ],
+      claims: { email: ['email'] },
+      features: { devInteractions: { enabled: false } },
+      findAccount: (_context, sub) => ({
+        accountId: sub,
+        claims: () => ({ sub, email: 'colleague@example.com' }),
+      }),
+    });
+    issuer.server.on('request', async (request, response) => {
+      if (!request.url.startsWith('/interaction/')) return provider.callback()(request, response);
+      const login = { accountId: 'colleague' };
+      const grant = new provider.Grant({ ...login, clientId: 'deputree' });
+      grant.addOIDCScope('openid email');
+      await provider.interactionFinished(request, response, {
+        login,
+        consent: { grantId: await grant.save() },
+      });
+    });
+
+    const page = await newVisitor();
+    const singleSignOn = page.getByRole('button', { name: 'Continue with single sign-on' });
+    await page.goto('/sign-in');
+    await singleSignOn.click();
+    await expect(page.getByText('You have no account here yet.')).toBeVisible();
+
+    await page.goto((await owner.trpc.team.invitations.create.mutate({ role: 'member' })).url);
+    await singleSignOn.click();
+    await page.getByRole('button', { name: 'Join the team' }).click();
+    await expect(page.getByRole('button', { name: 'Account: colleague' })).toBeVisible();
+  },
+);

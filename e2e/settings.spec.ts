@@ -127,3 +127,14 @@ test("the shell works by keyboard and on a phone, and keeps each team's data apa
   await page.getByRole('navigation', { name: 'Settings' }).getByRole('link', { name: 'Models' }).click();
   await expect(page.getByText('No provider yet')).toBeVisible();
 });
+
+test.describe('on a machine with no sandbox', () => {
+  test.use({ variables: { PATH: '/nowhere' } });
+
+  test('the settings say that the shell is limited, and how to mend that', async ({ owner, page }) => {
+    await owner.goto('/settings');
+    await expect(page.getByRole('status').filter({ hasText: 'Limited shell' })).toContainText(
+      /For the operator: .*bubblewrap/,
+    );
+  });
+});
