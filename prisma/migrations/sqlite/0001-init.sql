@@ -308,7 +308,10 @@ CREATE INDEX "Project_teamId_createdAt_id_idx" ON "Project"("teamId", "createdAt
 CREATE INDEX "Session_teamId_createdAt_id_idx" ON "Session"("teamId", "createdAt", "id");
 
 -- CreateIndex
-CREATE INDEX "Session_status_teamId_createdAt_id_idx" ON "Session"("status", "teamId", "createdAt", "id");
+CREATE INDEX "Session_status_teamId_archivedAt_createdAt_id_idx" ON "Session"("status", "teamId", "archivedAt", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "Session_teamId_archivedAt_id_idx" ON "Session"("teamId", "archivedAt", "id");
 
 -- CreateIndex
 CREATE INDEX "Event_threadId_seq_idx" ON "Event"("threadId", "seq");
@@ -336,6 +339,15 @@ CREATE INDEX "ChangeRequest_sessionId_idx" ON "ChangeRequest"("sessionId");
 
 -- CreateIndex
 CREATE INDEX "ChangeRequest_teamId_awaitsPerson_updatedAt_idx" ON "ChangeRequest"("teamId", "awaitsPerson", "updatedAt");
+
+-- CreateIndex
+CREATE INDEX "Spend_teamId_profileId_day_idx" ON "Spend"("teamId", "profileId", "day");
+
+-- CreateIndex
+CREATE INDEX "Spend_teamId_model_day_idx" ON "Spend"("teamId", "model", "day");
+
+-- CreateIndex
+CREATE INDEX "Spend_teamId_sessionId_idx" ON "Spend"("teamId", "sessionId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
