@@ -1,7 +1,7 @@
 'use client';
 
 import { MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type MouseEvent, type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { cn } from '@/components/ui/cn';
 import { Form } from '@/components/ui/form';
@@ -62,6 +62,10 @@ export function AskCard({ ask, asker, aside, onAnswer, isBusy, className }: Prop
 
 function Approval({ tool, onAnswer }: { tool: string; onAnswer(answer: Answer): void }) {
   const [isDenying, setIsDenying] = useState(false);
+  // The next card moves up under the pointer, where the second half of a double click would allow it unread.
+  const allow = (scope: 'once' | 'session') => (click: MouseEvent) => {
+    if (click.detail <= 1) onAnswer({ kind: 'allow', scope });
+  };
   if (isDenying) {
     return (
       <Form
@@ -88,13 +92,13 @@ function Approval({ tool, onAnswer }: { tool: string; onAnswer(answer: Answer): 
   }
   return (
     <div className="flex flex-wrap gap-2">
-      <Button size="sm" variant="primary" onClick={() => onAnswer({ kind: 'allow', scope: 'once' })}>
+      <Button size="sm" variant="primary" onClick={allow('once')}>
         Allow once
       </Button>
       <Button
         size="sm"
         title={`No thread of this session will ask about ${tool} again`}
-        onClick={() => onAnswer({ kind: 'allow', scope: 'session' })}
+        onClick={allow('session')}
       >
         Allow for the session
       </Button>

@@ -50,12 +50,19 @@ function EditDiff({ before, after }: { before: string; after: string }) {
   );
 }
 
+interface CallInputProps {
+  tool: string;
+  json: string;
+  /** A path that the caller already shows in full. */
+  shownPath?: string;
+}
+
 /** A call's arguments in the form that suits its tool. None is left out, since approvals rest on them. */
-export function CallInput({ tool, json }: { tool: string; json: string }) {
+export function CallInput({ tool, json, shownPath }: CallInputProps) {
   const input = useMemo(() => parseArguments(json), [json]);
   if (!input) return <CodeBox>{json}</CodeBox>;
   const { main, rest } = split(tool, input);
-  const fields = Object.entries(rest);
+  const fields = Object.entries(rest).filter(([name, value]) => name !== 'file_path' || value !== shownPath);
   return (
     <>
       {fields.length > 0 && (

@@ -10,7 +10,7 @@ export function Opening() {
         <Skeleton className="w-64" />
       </div>
       <div className="flex flex-1">
-        <div className="hidden w-70 border-r bg-sidebar lg:block" />
+        <div className="hidden w-72.5 border-r bg-sidebar lg:block" />
         <div className="flex-1 px-7 pt-14">
           <SkeletonRows />
         </div>

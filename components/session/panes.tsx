@@ -68,7 +68,7 @@ function SideBySide({ threadId, selection }: Props) {
       defaultLayout={layout.defaultLayout}
       onLayoutChanged={layout.onLayoutChanged}
     >
-      <Panel id="threads" defaultSize={280} minSize={180} maxSize="45%" collapsible>
+      <Panel id="threads" defaultSize={290} minSize={180} maxSize="45%" collapsible>
         <ThreadTree selectedId={threadId} />
       </Panel>
       <Separator aria-label="Resize the threads" className={SEPARATOR} />

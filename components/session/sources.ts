@@ -4,7 +4,7 @@ import type { SessionSource } from './model/source';
 
 type Client = ReturnType<typeof useTRPCClient>;
 
-const SCANNED_EVENTS = 1000;
+const SCANNED_EVENTS = 500;
 
 export function memberSource({ thread }: Client, teamId: string, sessionId: string): SessionSource {
   return {

@@ -118,7 +118,7 @@ export function Composer({ member, thread }: { member: Member; thread: ThreadSta
         </p>
       )}
       <div className="flex items-center gap-2 pr-2 pb-2 pl-3 text-muted-foreground text-xs">
-        <ContextGauge thread={thread} />
+        <ContextGauge thread={thread} unit="in context" />
         <span className="flex-1" />
         {interrupt && (
           <Button

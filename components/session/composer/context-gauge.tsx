@@ -3,7 +3,8 @@ import { Meter } from '@/components/ui/meter';
 import type { ThreadState } from '@/server/protocol/thread-state';
 
 /** How full the model's window is. Where the window is unknown, only the size is given. */
-export function ContextGauge({ thread: { contextTokens, contextWindow } }: { thread: ThreadState }) {
+export function ContextGauge({ thread, unit }: { thread: ThreadState; unit: string }) {
+  const { contextTokens, contextWindow } = thread;
   if (contextTokens === 0) return null;
   return (
     <span
@@ -14,7 +15,7 @@ export function ContextGauge({ thread: { contextTokens, contextWindow } }: { thr
         <Meter label="Context used" value={contextTokens} max={contextWindow} className="w-10" />
       )}
       {formatTokens(contextTokens)}
-      {contextWindow > 0 && ` / ${formatTokens(contextWindow)}`} context
+      {contextWindow > 0 && ` / ${formatTokens(contextWindow)}`} {unit}
     </span>
   );
 }

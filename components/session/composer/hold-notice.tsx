@@ -7,9 +7,9 @@ import type { ThreadState } from '@/server/protocol/thread-state';
 import { useThreadActions } from '../use-thread-actions';
 
 const EXPLANATIONS: Record<HoldReason, string> = {
-  paused: 'This thread is paused, and takes no further step until it is resumed or sent a message.',
-  stopped: 'This thread was stopped, and stays so until it is resumed or sent a message.',
-  failed: 'This thread could not finish its turn, and waits until it is resumed or sent a message.',
+  paused: 'Paused. Resume this thread, or send it a message.',
+  stopped: 'Stopped. Resume this thread, or send it a message.',
+  failed: 'The turn ended early, and its work is kept. Resume to go on.',
   budget: 'This thread is paused by a budget, and goes on when that is raised.',
 };
 

@@ -7,7 +7,7 @@ import type { Answer } from '@/server/protocol/commands';
 import type { Ask } from '@/server/protocol/events';
 import { askingCalls } from '@/server/protocol/thread-state';
 import { AskCard } from '../ask-card';
-import { useMemberWho, useStoreValue, useViewer } from '../context';
+import { useMemberWho, useStoreValue, useThread, useViewer } from '../context';
 import { subtreeOf } from '../model/tree-rows';
 import { ThreadLink } from '../thread-link';
 
@@ -50,13 +50,18 @@ function OpenAsk({
   ask: Ask;
   place?: string;
 }) {
+  const { description } = useThread(threadId);
   const approver = useMemberWho('calls:approve');
   const { mutate, isPending, isSuccess } = useMutation(useTRPC().mailbox.answer.mutationOptions());
   return (
     <AskCard
       ask={ask}
       asker={<ThreadLink threadId={threadId} className="underline decoration-input underline-offset-2" />}
-      aside={place}
+      aside={
+        <span className="block max-w-56 truncate max-sm:hidden">
+          {[place, description].filter(Boolean).join(' · ')}
+        </span>
+      }
       isBusy={isPending || isSuccess}
       onAnswer={approver && ((answer: Answer) => mutate({ sessionId: approver.sessionId, callId, answer }))}
     />

@@ -15,6 +15,9 @@ import { totalTokens } from '@/server/protocol/usage';
 import { useMemberWho, useStoreValue } from '../context';
 import { describeBudget } from '../model/budget-text';
 
+// An all but empty meter looks like something that is still loading.
+const VISIBLE_SHARE = 0.05;
+
 export function useBudget() {
   const budget = useStoreValue(({ tree }) => tree.state.budget);
   const usage = useStoreValue(({ tree }) => tree.state.usage);
@@ -22,16 +25,20 @@ export function useBudget() {
 }
 
 export function BudgetButton() {
-  const { usage, share } = useBudget();
+  const { budget, usage, share } = useBudget();
   return (
     <BudgetPopover
       trigger={
         <Button size="sm" variant="ghost" className="font-normal tabular-nums max-sm:mr-auto max-sm:-ml-2">
           <span className="sr-only">Usage and budget:</span>
-          <span aria-hidden>
-            <Meter label="Budget used" value={share} max={1} className="w-8" />
-          </span>
-          {formatTokens(totalTokens(usage))} tokens{usage.cost > 0 && ` · ${formatCost(usage)}`}
+          {share >= VISIBLE_SHARE && (
+            <span aria-hidden>
+              <Meter label="Budget used" value={share} max={1} className="w-8" />
+            </span>
+          )}
+          {formatTokens(totalTokens(usage))}
+          {budget.tokens !== null && ` of ${formatTokens(budget.tokens)}`} tokens
+          {usage.cost > 0 && ` · ${formatCost(usage)}`}
         </Button>
       }
     />

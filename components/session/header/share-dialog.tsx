@@ -32,8 +32,8 @@ export function ShareDialog({ sessionId, onClose }: { sessionId: string; onClose
         <div className="space-y-3">
           <Callout tone="warning" title="The link shows whatever the agents read">
             That is every thread's messages, reasoning, commands, output and file contents, now and later, and
-            the names of those who take part. Email addresses of members, budgets, providers' errors and other
-            sessions stay hidden.
+            the names of those who take part. Members' email addresses, budgets and other sessions stay
+            hidden, as do providers' errors, which only your preview shows.
           </Callout>
           <SharePreview />
           <Links sessionId={sessionId} />

@@ -42,7 +42,7 @@ export function ThreadFacts({ threadId }: { threadId: string }) {
         <Fact name="Model">{thread.model}</Fact>
         {thread.contextTokens > 0 && (
           <Fact name="Context">
-            <ContextGauge thread={thread} />
+            <ContextGauge thread={thread} unit="tokens" />
           </Fact>
         )}
         {thread.parentId && (

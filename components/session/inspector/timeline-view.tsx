@@ -161,10 +161,10 @@ export function TimelineView({ selectedId }: { selectedId: string }) {
       </div>
       <ul
         aria-label="Legend"
-        className="flex shrink-0 flex-wrap gap-x-3 border-t px-4 py-1.5 text-2xs text-muted-foreground"
+        className="flex shrink-0 flex-wrap justify-between gap-x-2 border-t px-4 py-1.5 text-2xs text-muted-foreground"
       >
         {Object.values(MARKS).map(({ name, look }) => (
-          <li key={name} className="flex items-center gap-1.5">
+          <li key={name} className="flex items-center gap-1">
             <span className={look} />
             {name}
           </li>

@@ -1,7 +1,7 @@
 import type { HoldReason, Outcome } from '@/server/protocol/events';
 import type { ThreadState } from '@/server/protocol/thread-state';
 
-export const HOLDS: Record<HoldReason, string> = {
+const HOLDS: Record<HoldReason, string> = {
   paused: 'Paused',
   stopped: 'Stopped',
   budget: 'Out of budget',
@@ -26,7 +26,7 @@ export function activityOf({ archived, hold, turn, lastOutcome }: ThreadState): 
   if (asking) return asking.ask === 'question' ? 'Needs an answer' : `Needs approval for ${asking.name}`;
   const working = turn.calls.find((call) => call.phase !== 'blocked');
   if (working) return `${working.name} ${working.label}`.trim();
-  return turn.calls.length > 0 || turn.answered ? 'Waiting for its children' : 'Thinking';
+  return turn.calls.length > 0 || turn.answered ? 'Delegating' : 'Thinking';
 }
 
 export function workedMs({ workedMs: ended, turn }: ThreadState, now: number): number {

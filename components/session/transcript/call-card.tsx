@@ -77,6 +77,7 @@ export function CallCard({ item, threadId }: Props) {
   const { isOpen, toggle } = useDisclosure(call.id, wantsReading);
   if (finished?.reports) return <SentReport id={call.id} json={call.arguments} kind={finished.reports} />;
 
+  const label = callLabel(call.arguments);
   const Icon = ICONS.get(call.name) ?? Wrench;
   return (
     <div className="divide-y overflow-hidden rounded-lg border bg-card">
@@ -88,11 +89,14 @@ export function CallCard({ item, threadId }: Props) {
           className="flex h-8 min-w-0 flex-1 items-center gap-2 px-2.5 text-left -outline-offset-2 hover:bg-sidebar"
         >
           <Icon className="size-3.5 text-muted-foreground" />
-          <span className="max-w-1/2 shrink-0 truncate font-medium">{child?.name ?? call.name}</span>
+          <span className="max-w-2/3 truncate font-medium">
+            {child ? child.description || child.name : call.name}
+          </span>
           <span
+            title={label}
             className={cn('min-w-0 flex-1 truncate text-muted-foreground', !child && 'font-mono text-xs')}
           >
-            {child?.description || callLabel(call.arguments)}
+            {child ? child.description && <span className="max-sm:hidden">{child.name}</span> : label}
           </span>
           {child && result?.type !== 'child.reported' ? (
             <StatusIcon status={child.status} className="size-3.5" />
@@ -104,10 +108,10 @@ export function CallCard({ item, threadId }: Props) {
         {child && (
           <ThreadLink
             threadId={child.id}
-            aria-label={`Open ${child.name}`}
+            aria-label={`Open ${child.description || child.name}`}
             className="flex h-8 items-center gap-1 border-l px-2.5 font-medium text-primary text-xs -outline-offset-2 hover:bg-sidebar"
           >
-            Open
+            <span className="max-sm:hidden">Open</span>
             <ArrowUpRight className="size-3.5" />
           </ThreadLink>
         )}
@@ -115,7 +119,7 @@ export function CallCard({ item, threadId }: Props) {
       {isOpen && (
         <>
           <div className="empty:hidden">
-            <CallInput tool={call.name} json={call.arguments} />
+            <CallInput tool={call.name} json={call.arguments} shownPath={label} />
           </div>
           {item.answered && <Answered event={item.answered} />}
           {finished && !(finished.changedFile && finished.status === 'ok') && (

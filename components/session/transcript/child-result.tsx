@@ -31,7 +31,7 @@ export function ChildResult({ event }: { event: EventOf<'child.reported'> }) {
       {summary.text ? (
         <Words excerpt={summary} title={`Result of ${childName}`} />
       ) : (
-        <p className="text-muted-foreground">It gave no answer.</p>
+        !ending.problem && <p className="text-muted-foreground">It gave no answer.</p>
       )}
       {report && (
         <Folded id={`${event.id}:report`} label="Report">

@@ -61,13 +61,12 @@ function Report({ event }: { event: EventOf<'child.reported'> }) {
     <div className="divide-y rounded-lg border bg-card">
       <div className="flex h-8 items-center gap-2 px-2.5">
         <Reply className="size-3.5 text-muted-foreground" />
-        <ThreadLink
-          threadId={event.childId}
-          className="max-w-1/2 shrink-0 truncate font-medium hover:underline"
-        >
-          {event.childName}
+        <ThreadLink threadId={event.childId} className="max-w-2/3 truncate font-medium hover:underline">
+          {event.childDescription || event.childName}
         </ThreadLink>
-        <span className="min-w-0 flex-1 truncate text-muted-foreground">{event.childDescription}</span>
+        <span className="min-w-0 flex-1 truncate text-muted-foreground">
+          {event.childDescription && event.childName}
+        </span>
         <EndingBadge ending={event.ending} />
       </div>
       <ChildResult event={event} />

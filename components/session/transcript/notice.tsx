@@ -25,43 +25,19 @@ import type { NoticeEvent } from '../model/items';
 import { RequestLink } from '../request-badge';
 import { Folded } from './disclosure';
 
-const FAULTS: Record<EventOf<'turn.failed'>['fault'], { title: string; advice: string; inSettings?: true }> =
-  {
-    not_configured: {
-      title: 'No model is set up',
-      advice: 'Connect a provider, then resume.',
-      inSettings: true,
-    },
-    unreachable: {
-      title: 'The provider could not be reached',
-      advice: 'Check its address, then resume.',
-      inSettings: true,
-    },
-    authentication: {
-      title: 'The provider refused the key',
-      advice: 'Replace the key, then resume.',
-      inSettings: true,
-    },
-    out_of_credit: {
-      title: 'The provider is out of credit',
-      advice: 'Add credit there, then resume.',
-      inSettings: true,
-    },
-    rate_limited: { title: 'The provider is limiting requests', advice: 'Wait a little, then resume.' },
-    overloaded: { title: 'The provider is overloaded', advice: 'Wait a little, then resume.' },
-    stalled: { title: 'The model stopped answering', advice: 'Resume to ask again.' },
-    context_overflow: {
-      title: 'The conversation does not fit the model',
-      advice: 'Choose a model with a larger window, then resume.',
-      inSettings: true,
-    },
-    rejected: {
-      title: 'The provider rejected the request',
-      advice: "Check the model's settings, then resume.",
-      inSettings: true,
-    },
-    internal: { title: 'The turn failed', advice: 'Resume to try again.' },
-  };
+/** The event's own words say what to do. `inSettings` marks what is put right in the model settings. */
+const FAULTS: Record<EventOf<'turn.failed'>['fault'], { title: string; inSettings?: true }> = {
+  not_configured: { title: 'No model is set up', inSettings: true },
+  unreachable: { title: 'The provider could not be reached', inSettings: true },
+  authentication: { title: 'The provider refused the key', inSettings: true },
+  out_of_credit: { title: 'The provider is out of credit', inSettings: true },
+  rate_limited: { title: 'The provider is limiting requests' },
+  overloaded: { title: 'The provider is overloaded' },
+  stalled: { title: 'The model stopped answering' },
+  context_overflow: { title: 'The conversation does not fit the model', inSettings: true },
+  rejected: { title: 'The provider rejected the request', inSettings: true },
+  internal: { title: 'The turn failed' },
+};
 
 export function Notice({ event }: { event: NoticeEvent }) {
   switch (event.type) {
@@ -140,7 +116,7 @@ function Line({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode 
 }
 
 function Failure({ event }: { event: EventOf<'turn.failed'> }) {
-  const { title, advice, inSettings } = FAULTS[event.fault];
+  const { title, inSettings } = FAULTS[event.fault];
   const admin = useMemberWho('models:manage');
   const action = inSettings && admin && (
     <Button size="sm" asChild>
@@ -149,7 +125,7 @@ function Failure({ event }: { event: EventOf<'turn.failed'> }) {
   );
   return (
     <Callout tone="danger" title={title} action={action}>
-      {`${event.problem}\n${advice} No work was lost.`}
+      {event.problem}
     </Callout>
   );
 }

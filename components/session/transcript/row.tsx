@@ -24,7 +24,7 @@ export const Row = memo(function Row({ id, threadId, item, isTarget }: Props) {
     <article
       aria-current={isTarget || undefined}
       className={cn(
-        'group/row relative mx-auto max-w-3xl py-1 pr-7 pl-4 md:pl-7',
+        'group/row relative mx-auto max-w-3xl px-4 py-1 md:px-7',
         item?.kind === 'mail' && 'py-1.5',
       )}
     >
@@ -55,7 +55,7 @@ function EventLink({ query }: { query: string }) {
       aria-label="Copy a link to this event"
       title="Copy a link to this event"
       onClick={copy}
-      className="absolute top-2 right-0.5 flex size-6 items-center justify-center rounded text-muted-foreground opacity-0 hover:text-foreground focus-visible:opacity-100 group-hover/row:opacity-100"
+      className="absolute top-2 left-0.5 flex size-6 max-md:hidden items-center justify-center rounded text-muted-foreground opacity-0 hover:text-foreground focus-visible:opacity-100 group-hover/row:opacity-100"
     >
       <Link2 className="size-3.5" />
     </button>

@@ -39,8 +39,8 @@ export function ThreadBar({ thread }: { thread: ThreadState }) {
         </span>
       )}
       <StatusIcon status={thread.status} />
-      <h2 className="truncate font-medium">{thread.name}</h2>
-      <p className="min-w-0 flex-1 truncate text-muted-foreground">{thread.description}</p>
+      <h2 className="truncate font-medium">{thread.description || thread.name}</h2>
+      <p className="min-w-0 flex-1 truncate text-muted-foreground">{thread.description && thread.name}</p>
       {request && <RequestLink request={request} />}
       <div className="flex">
         {buttons.map(({ label, icon: Icon, shortcut, run }) => (

@@ -13,7 +13,7 @@ import type { Target } from '../selection';
 import { useTranscript } from '../use-transcript';
 import { Choices } from './disclosure';
 import { Row } from './row';
-import { useFollowing } from './use-following';
+import { AT_END_PIXELS, useFollowing } from './use-following';
 import { WholeTextProvider } from './whole-text';
 
 const PAGE_WITHIN_PIXELS = 600;
@@ -75,15 +75,16 @@ export function TranscriptList({ threadId, target }: { threadId: string; target:
   ]);
 
   return (
-    <div className="relative min-h-0 flex-1">
+    <div className="@container relative min-h-0 flex-1">
       <section
         ref={scroller}
         aria-label="Transcript"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
         tabIndex={0}
-        className="h-full overflow-y-auto -outline-offset-2 [overflow-anchor:none] [scrollbar-gutter:stable]"
+        className="h-full overflow-y-auto overflow-x-hidden -outline-offset-2 [overflow-anchor:none]"
       >
-        <div className="relative" style={{ height: list.getTotalSize() }}>
+        {/* As wide as the pane, so that rows line up with the composer whether or not there is a scroll bar. */}
+        <div className="relative w-[100cqw]" style={{ height: list.getTotalSize() }}>
           <WholeTextProvider>
             <Choices value={choices}>
               {list.getVirtualItems().map(({ key, index, start }) => (
@@ -128,7 +129,7 @@ export function TranscriptList({ threadId, target }: { threadId: string; target:
             A part of the transcript could not be loaded.
           </Callout>
         )}
-        {!isFollowing && count > 0 && (
+        {!isFollowing && count > 0 && (hasNewer || !list.isAtEnd(AT_END_PIXELS)) && (
           <Button size="sm" className="mx-auto mt-auto rounded-full px-3 shadow-overlay" onClick={toLatest}>
             <ArrowDown />
             Jump to the latest

@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 
-const AT_END_PIXELS = 6;
+export const AT_END_PIXELS = 6;
 
 /** Keeps a scroller at its end while its content grows, until the reader moves away from there. */
 export function useFollowing(
@@ -49,7 +49,11 @@ export function useFollowing(
       setIsFollowing(state.current.isFollowing);
     });
     for (const box of [element, ...element.children]) sizes.observe(box);
-    element.addEventListener('scroll', () => reconsider(element), { signal: listening.signal });
+    // Captured, to come before the list's own listener: that renders at once, which would pin the reader again.
+    element.addEventListener('scroll', () => reconsider(element), {
+      signal: listening.signal,
+      capture: true,
+    });
     element.addEventListener('click', (event) => onClick(event), { signal: listening.signal });
     return () => {
       sizes.disconnect();

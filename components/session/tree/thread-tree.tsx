@@ -13,10 +13,13 @@ import {
   useState,
 } from 'react';
 import { useCommands } from '@/components/shell/commands';
+import { Button } from '@/components/ui/button';
 import { formatCount } from '@/components/ui/format';
 import { useStoreValue, useViewer } from '../context';
 import { flattenTree, moveByKey } from '../model/tree-rows';
 import { rowHeight, TreeItem } from './tree-item';
+
+const FILTERS = ['waiting', 'held', 'running'] as const;
 
 export function ThreadTree({ selectedId }: { selectedId: string }) {
   const { select } = useViewer();
@@ -78,7 +81,6 @@ export function ThreadTree({ selectedId }: { selectedId: string }) {
     },
   ]);
 
-  const running = threads.filter((thread) => thread.status === 'running').length;
   const shown = list.getVirtualItems();
   return (
     <div className="flex h-full flex-col bg-sidebar">
@@ -124,10 +126,27 @@ export function ThreadTree({ selectedId }: { selectedId: string }) {
           })}
         </div>
       </div>
-      <p className="shrink-0 border-t px-3 py-1.5 text-muted-foreground text-xs tabular-nums">
-        {formatCount(threads.length, 'thread')}
-        {running > 0 && ` · ${running} running`}
-      </p>
+      <div className="flex h-8 shrink-0 items-center gap-1 overflow-hidden whitespace-nowrap border-t px-3 text-muted-foreground text-xs tabular-nums">
+        <span className="mr-auto">{formatCount(threads.length, 'thread')}</span>
+        {FILTERS.map((status) => {
+          const count = threads.filter((thread) => thread.status === status).length;
+          const isOn = search === status;
+          return (
+            (count > 0 || isOn) && (
+              <Button
+                key={status}
+                size="sm"
+                variant="ghost"
+                aria-pressed={isOn}
+                className="h-6 px-1.5 font-normal"
+                onClick={() => setSearch(isOn ? '' : status)}
+              >
+                {count} {status}
+              </Button>
+            )
+          );
+        })}
+      </div>
     </div>
   );
 }

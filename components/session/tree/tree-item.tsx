@@ -24,6 +24,14 @@ function branchOf({ id, folder }: TreeRow['thread']): string | undefined {
   return (folder.ownerId === id && folder.worktree?.branch) || undefined;
 }
 
+/** A row is headed by its task, since siblings often share a name. What needs a person comes first. */
+function subtitleOf(thread: TreeRow['thread']): string {
+  const { name, description, status, lastOutcome } = thread;
+  if (!description) return activityOf(thread);
+  if (status === 'idle' && lastOutcome === 'completed') return name;
+  return status === 'running' ? `${name} · ${activityOf(thread)}` : `${activityOf(thread)} · ${name}`;
+}
+
 interface Props extends TreeRow {
   id: string;
   top: number;
@@ -36,9 +44,8 @@ export const TreeItem = memo(function TreeItem({ id, top, isSelected, onToggle, 
   const { select } = useViewer();
   const request = useLatestRequest(thread.id);
   const branch = branchOf(thread);
-  const activity = activityOf(thread);
+  const tokens = totalTokens(thread.usage);
   const indent = Math.min(thread.depth, DEEPEST_INDENT) * INDENT;
-  const isDone = thread.status === 'idle' && thread.lastOutcome === 'completed';
   return (
     // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the tree holds the focus and takes the keys
     <div
@@ -49,7 +56,7 @@ export const TreeItem = memo(function TreeItem({ id, top, isSelected, onToggle, 
       aria-setsize={row.siblings}
       aria-expanded={childCount > 0 ? isOpen : undefined}
       aria-selected={isSelected}
-      title={thread.description}
+      title={[thread.description, thread.name, activityOf(thread)].filter(Boolean).join('\n')}
       onClick={() => select(thread.id)}
       className={cn(
         'absolute inset-x-1.5 flex cursor-pointer select-none gap-1 rounded-md py-1.5 pr-2 -outline-offset-2',
@@ -69,23 +76,26 @@ export const TreeItem = memo(function TreeItem({ id, top, isSelected, onToggle, 
         {childCount > 0 && <ChevronRight className={cn('size-3.5', isOpen && 'rotate-90')} />}
       </span>
       <StatusIcon status={thread.status} className="mt-0.5 mr-0.5" />
-      <div className="min-w-0 flex-1 text-muted-foreground text-xs tabular-nums">
-        <div className="flex items-baseline gap-1.5">
-          <span className="min-w-0 truncate font-medium text-foreground text-sm">{thread.name}</span>
+      <div className="min-w-0 flex-1 text-muted-foreground text-xs">
+        <div className="flex items-baseline gap-2">
+          <span className="min-w-0 flex-1 truncate font-medium text-foreground text-sm">
+            {thread.description || thread.name}
+          </span>
           {childCount > 0 && !isOpen && <span>+{childCount}</span>}
-          <span className="min-w-0 flex-1 truncate">{!isDone && thread.description}</span>
-          <span className="shrink-0">
+          <span className="shrink-0 tabular-nums">
             <WorkedTime thread={thread} />
           </span>
         </div>
         <div className="flex gap-2">
           <span className={cn('min-w-0 flex-1 truncate', thread.status === 'waiting' && 'text-warning')}>
-            {(isDone && thread.description) || activity}
+            {subtitleOf(thread)}
           </span>
-          <span className="shrink-0">
-            {formatTokens(totalTokens(thread.usage))}
-            <span className="sr-only"> tokens</span>
-          </span>
+          {tokens > 0 && (
+            <span className="shrink-0 tabular-nums" title="Tokens">
+              {formatTokens(tokens)}
+              <span className="sr-only"> tokens</span>
+            </span>
+          )}
         </div>
         {branch && (
           <div className="flex h-4.5 items-center gap-1">
