@@ -4,6 +4,7 @@ import { Search } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { useTeam } from '@/components/api/use-team';
+import { InboxCount } from '@/components/inbox/inbox-count';
 import { Kbd } from '@/components/ui/kbd';
 import { AccountMenu } from './account-menu';
 import { DESTINATIONS, destinationOf, NEW_SESSION } from './navigation';
@@ -30,6 +31,7 @@ export function Sidebar({ onOpenPalette, onOpenShortcuts }: Props) {
     >
       <Icon />
       {label}
+      {path === '/inbox' && <InboxCount />}
     </Link>
   );
 

@@ -1,8 +1,24 @@
-import type { TeamTables } from '@/server/db/team-db';
+import { LRUCache } from 'lru-cache';
+import type { TeamDb, TeamTables } from '@/server/db/team-db';
 import { type Budget, budgetSchema, budgetShare } from '@/server/protocol/budget';
 import { addUsage, NO_USAGE, type Usage } from '@/server/protocol/usage';
 import type { Services } from '@/server/services';
 
+export const BUDGET_SPENT = "The team's budget for this month is spent. An admin can raise it.";
+
+export const USAGE_COLUMNS = {
+  input: true,
+  output: true,
+  cacheRead: true,
+  cacheWrite: true,
+  cost: true,
+  unpricedCalls: true,
+} as const;
+
+/** How long after midnight a reply from before it may still be on its way to the database. */
+const LATE_COMMIT_MS = 10 * 60_000;
+
+const pastSpends = new LRUCache<string, Promise<Usage>>({ max: 1000 });
 const budgets = new WeakMap<TeamTables, Promise<Budget | null>>();
 const spendsUnderWay = new WeakMap<TeamTables, Promise<Usage>>();
 
@@ -16,42 +32,68 @@ export function forgetMonthlyBudget(db: TeamTables): void {
   budgets.delete(db);
 }
 
-/** What the team has spent in this calendar month (UTC). */
-export async function monthlySpend(db: TeamTables): Promise<Usage> {
-  const { _sum: sums } = await db.spend.aggregate({
-    where: { day: { gte: `${new Date().toISOString().slice(0, 7)}-01` } },
-    _sum: { input: true, output: true, cacheRead: true, cacheWrite: true, cost: true, unpricedCalls: true },
-  });
+/** YYYY-MM-DD in UTC, as spend is kept. */
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+/** What the team has spent in this calendar month (UTC). Days that are over are summed only once. */
+export async function monthlySpend(db: TeamDb): Promise<Usage> {
+  const first = `${dayOf(Date.now()).slice(0, 7)}-01`;
+  const openDay = dayOf(Date.now() - LATE_COMMIT_MS);
+  if (openDay <= first) return sumSpend(db, { gte: first });
+  const past = await shared(pastSpends, `${db.teamId} ${openDay}`, () =>
+    sumSpend(db, { gte: first, lt: openDay }),
+  );
+  return addUsage(past, await sumSpend(db, { gte: openDay }));
+}
+
+async function sumSpend(db: TeamTables, day: { gte: string; lt?: string }): Promise<Usage> {
+  return toUsage((await db.spend.aggregate({ where: { day }, _sum: USAGE_COLUMNS }))._sum);
+}
+
+/** A sum over no rows is null in every column. */
+export function toUsage(sums: Record<keyof Usage, number | null>): Usage {
   return sums.input === null ? NO_USAGE : addUsage(NO_USAGE, sums as Usage);
 }
 
 /** Asked before each model request. A team with no budget costs no query, and callers share the one under way. */
 export function teamBudgetGate({ database }: Pick<Services, 'database'>, teamId: string) {
-  return async (isPriced: boolean): Promise<string | undefined> => {
+  return async function gate(isPriced: boolean): Promise<string | undefined> {
     const db = database.team(teamId);
-    const budget = await shared(budgets, db, () => readMonthlyBudget(db));
-    if (!budget) return undefined;
-    if (budget.cost !== null && !isPriced) {
-      return "The team's budget is in money, and this model's price is unknown. Set its price, or budget in tokens.";
-    }
-    const spend = await shared(spendsUnderWay, db, () =>
-      monthlySpend(db).finally(() => spendsUnderWay.delete(db)),
-    );
-    return budgetShare(budget, spend) >= 1
-      ? "The team's budget for this month is spent. An admin can raise it."
-      : undefined;
+    const reading = shared(budgets, db, () => readMonthlyBudget(db));
+    const problem = await budgetProblem(db, await reading, isPriced);
+    // A budget that was raised meanwhile must not hold anyone: its call to resume may have come and gone.
+    return problem && budgets.get(db) !== reading ? gate(isPriced) : problem;
   };
 }
 
-function shared<Value>(
-  cache: WeakMap<TeamTables, Promise<Value>>,
-  db: TeamTables,
+async function budgetProblem(db: TeamDb, budget: Budget | null, isPriced: boolean) {
+  if (!budget) return undefined;
+  if (budget.cost !== null && !isPriced) {
+    return "The team's budget is in money, and this model's price is unknown. Set its price, or budget in tokens.";
+  }
+  const spend = await shared(spendsUnderWay, db, () =>
+    monthlySpend(db).finally(() => spendsUnderWay.delete(db)),
+  );
+  return budgetShare(budget, spend) >= 1 ? BUDGET_SPENT : undefined;
+}
+
+interface Cache<Key, Value> {
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+  delete(key: Key): unknown;
+}
+
+function shared<Key, Value>(
+  cache: Cache<Key, Promise<Value>>,
+  key: Key,
   read: () => Promise<Value>,
 ): Promise<Value> {
-  const known = cache.get(db);
+  const known = cache.get(key);
   if (known) return known;
   const reading = read();
-  cache.set(db, reading);
-  reading.catch(() => cache.delete(db));
+  cache.set(key, reading);
+  reading.catch(() => cache.delete(key));
   return reading;
 }

@@ -1,4 +1,8 @@
 import { z } from 'zod';
+import { inboxSummary, listAsks, listReviews } from '@/server/dashboard/inbox';
+import { listSessions, sessionQuerySchema } from '@/server/dashboard/list-sessions';
+import { budgetStanding, resumePausedSessions, setMonthlyBudget } from '@/server/dashboard/monthly-budget';
+import { periodSchema, spendCsv, spendReport, usedModels } from '@/server/dashboard/spend';
 import { startDemo } from '@/server/demo/start-demo';
 import { budgetSchema } from '@/server/protocol/budget';
 import { lineUpTo, messageTextSchema } from '@/server/protocol/limits';
@@ -15,6 +19,9 @@ const newSessionSchema = z.object({
   budget: budgetSchema.optional(),
 });
 
+const read = teamProcedure('read');
+const inPeriod = z.object({ period: periodSchema });
+
 export const dashboardRouter = router({
   start: teamProcedure('sessions:run')
     .input(newSessionSchema)
@@ -29,4 +36,37 @@ export const dashboardRouter = router({
     }),
 
   startDemo: teamProcedure('sessions:run').mutation(({ ctx }) => startDemo(ctx.services, ctx.access)),
+
+  sessions: read.input(sessionQuerySchema).query(({ ctx, input }) => listSessions(ctx.access.db, input)),
+
+  filterChoices: read.query(async ({ ctx: { access } }) => ({
+    projects: await access.db.project.findMany({
+      select: { id: true, name: true },
+      orderBy: { name: 'asc' },
+    }),
+    models: await usedModels(access.db),
+  })),
+
+  inbox: router({
+    summary: read.query(({ ctx }) => inboxSummary(ctx.access.db)),
+    asks: read.query(({ ctx }) => listAsks(ctx.access.db)),
+    reviews: read
+      .input(z.object({ limit: z.int().min(1).max(100) }))
+      .query(({ ctx, input }) => listReviews(ctx.access.db, input.limit)),
+  }),
+
+  spend: read.input(inPeriod).query(({ ctx, input }) => spendReport(ctx.access.db, input.period)),
+
+  spendCsv: read.input(inPeriod).query(({ ctx, input }) => spendCsv(ctx.access.db, input.period)),
+
+  budget: read.query(({ ctx }) => budgetStanding(ctx.access.db)),
+
+  setBudget: teamProcedure('budgets:manage')
+    .input(budgetSchema)
+    .mutation(({ ctx, input }) => setMonthlyBudget(ctx.services, ctx.access, input)),
+
+  /** It lifts no cap: whatever a budget still forbids is held again. */
+  resumePaused: teamProcedure('sessions:run').mutation(({ ctx }) =>
+    resumePausedSessions(ctx.services, ctx.access),
+  ),
 });

@@ -1,0 +1,7 @@
+import { DashboardPage } from '@/components/dashboard/dashboard-page';
+
+export const metadata = { title: 'Sessions' };
+
+export default function Page() {
+  return <DashboardPage />;
+}

@@ -1,0 +1,47 @@
+import { type FocusEvent, type KeyboardEvent, useLayoutEffect, useRef } from 'react';
+import { useCommands } from '@/components/shell/commands';
+
+/** J and K, and the arrows once inside, move the focus among the elements that have a `data-row` id. */
+export function useRowKeys(group: string, noun: string) {
+  const ref = useRef<HTMLDivElement>(null);
+  const focusedId = useRef<string>(undefined);
+  const rows = () => [...(ref.current?.querySelectorAll<HTMLElement>('[data-row]') ?? [])];
+  const focusedRow = () => rows().find((row) => row.contains(document.activeElement));
+  const focus = (row: HTMLElement | undefined, options?: FocusOptions) =>
+    row?.querySelector('a')?.focus(options);
+
+  function move(step: 1 | -1) {
+    const current = focusedRow();
+    focus(rows()[current ? rows().indexOf(current) + step : 0]);
+  }
+
+  useCommands([
+    { group, label: `Next ${noun}`, shortcut: 'j', isShortcutOnly: true, run: () => move(1) },
+    { group, label: `Previous ${noun}`, shortcut: 'k', isShortcutOnly: true, run: () => move(-1) },
+  ]);
+
+  // A row that moves to another group is made anew, and would drop the focus.
+  const hadFocus = typeof document !== 'undefined' && focusedRow() !== undefined;
+  useLayoutEffect(() => {
+    if (!hadFocus || document.activeElement !== document.body) return;
+    const row = rows().find(({ dataset }) => dataset.row === focusedId.current);
+    focus(row, { preventScroll: true });
+  });
+
+  return {
+    focusFirst: () => focus(rows()[0]),
+    focusedId: () => focusedRow()?.dataset.row,
+    listProps: {
+      ref,
+      onFocus({ target }: FocusEvent<HTMLElement>) {
+        focusedId.current = target.closest<HTMLElement>('[data-row]')?.dataset.row;
+      },
+      onKeyDown(event: KeyboardEvent) {
+        const step = ({ ArrowDown: 1, ArrowUp: -1 } as const)[event.key];
+        if (!step || !(event.target instanceof HTMLAnchorElement) || !focusedRow()) return;
+        event.preventDefault();
+        move(step);
+      },
+    },
+  };
+}
