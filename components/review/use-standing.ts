@@ -15,7 +15,6 @@ export function useStanding({ id, threadId }: ChangeRequest): Standing | undefin
   );
   const requests = useStoreValue((store) => store.changeRequests);
   const workedMs = useStoreValue(({ tree }) => tree.thread(threadId).workedMs);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: they are the signs that it is out of date
   useEffect(() => void refetch(), [requests, workedMs, refetch]);
   return data;
 }

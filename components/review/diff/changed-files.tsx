@@ -33,7 +33,6 @@ export function ChangedFiles({ reading, onSelect }: { reading: Reading; onSelect
     overscan: 8,
   });
   const currentIndex = rows.findIndex(({ path }) => path === current);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: it follows the reader, and not folders that open
   useEffect(() => {
     if (currentIndex >= 0) list.scrollToIndex(currentIndex);
   }, [current]);

@@ -1,0 +1,82 @@
+import { request as forward } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { serveOnLoopback } from '@/server/git/testing/git-server';
+import { git } from '@/server/git/testing/native-git';
+import { readAuditLog } from '@/server/teams/audit';
+import { updateProject } from './manage-project';
+import { gitHubOf, offerPullRequest, pushSession } from './publish';
+import { requestStanding } from './standing';
+import { startProject, TOKEN } from './testing/hosted';
+
+test("a push adds the session's branch to the remote, and never overwrites it", async () => {
+  const { services, access, db, remote, work } = await startProject();
+  const main = git(remote.folder, 'rev-parse', 'main');
+  const { id, request } = await work({ 'b.txt': 'two\n' });
+
+  expect(await pushSession(services, access, id)).toEqual({ branch: `deputree/${id}`, commit: request.head });
+
+  expect(git(remote.folder, 'rev-parse', request.branch, 'main')).toBe(`${request.head}\n${main}`);
+  expect((await requestStanding(services, db, id, request.id)).pushedCommit).toBe(request.head);
+  expect((await readAuditLog(db, { limit: 1 })).entries).toMatchObject([
+    { action: 'project.push', detail: { sessionId: id } },
+  ]);
+  const theirs = remote.publish({ 'c.txt': 'three\n' }, request.branch);
+  await expect(pushSession(services, access, id)).rejects.toThrow('nothing was pushed');
+  expect(git(remote.folder, 'rev-parse', request.branch)).toBe(theirs);
+});
+
+test("nothing is pushed into a person's checkout", async () => {
+  const { services, access, db, project, remote, work } = await startProject();
+  const source = JSON.stringify({ type: 'path', path: remote.checkout });
+  await db.project.update({ where: { id: project.id }, data: { source } });
+  const { id } = await work({ 'b.txt': 'two\n' });
+
+  await expect(pushSession(services, access, id)).rejects.toThrow('Download a bundle or a patch');
+  expect(git(remote.checkout, 'branch')).toBe('* main');
+});
+
+test('a pull request is opened once, for the pushed branch', async () => {
+  const { services, access, db, project, remote, work } = await startProject();
+  const posted = [];
+  const pull = { number: 7, html_url: 'https://example.com/team/app/pull/7' };
+  const origin = await serveOnLoopback(async (request, response) => {
+    const { url, method, headers } = request;
+    if (!url.startsWith('/api/v3/repos/team/app/pulls')) {
+      const relay = forward(remote.server.origin + url.replace('/team', ''), { method, headers });
+      request
+        .pipe(relay)
+        .on('response', (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+      return;
+    }
+    if (method === 'POST') posted.push({ ...(await json(request)), authorization: headers.authorization });
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify(method === 'POST' ? pull : posted.map(() => pull)));
+  });
+  const source = JSON.stringify({ type: 'git', url: `${origin}/team/app.git` });
+  await db.project.update({ where: { id: project.id }, data: { source } });
+  const { id, request } = await work({ 'b.txt': 'two\n' });
+  const offer = () => offerPullRequest(services, access, id, { title: 'Add b', body: 'Why' });
+  await expect(offer()).rejects.toThrow('is not on GitHub');
+  await updateProject(services, access, project.id, { isGitHubEnterprise: true });
+
+  expect(await offer()).toEqual({ number: 7, url: pull.html_url, created: true });
+  expect(await offer()).toMatchObject({ number: 7, created: false });
+
+  expect(posted).toEqual([
+    { head: request.branch, base: 'main', title: 'Add b', body: 'Why', authorization: `Bearer ${TOKEN}` },
+  ]);
+  expect(git(remote.folder, 'rev-parse', request.branch)).toBe(request.head);
+  expect(await db.auditEntry.count({ where: { action: 'project.pull_request' } })).toBe(1);
+});
+
+test("another host's token is never sent to github.com", () => {
+  const url = 'https://git.example.com/team/app.git';
+  expect(gitHubOf({ type: 'git', url })).toBeNull();
+  expect(gitHubOf({ type: 'git', url, isGitHubEnterprise: true })).toEqual({
+    apiUrl: 'https://git.example.com/api/v3',
+    owner: 'team',
+    repo: 'app',
+  });
+});
