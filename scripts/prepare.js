@@ -68,7 +68,16 @@ export async function build() {
   await whenStale({
     label: 'Building the web app',
     stamp: '.next/.stamp',
-    inputs: ['app', 'components', 'public', 'server/protocol', 'next.config.ts', 'package-lock.json'],
+    inputs: [
+      'app',
+      'components',
+      'public',
+      'server/protocol',
+      'next.config.ts',
+      'postcss.config.js',
+      'instrumentation-client.ts',
+      'package-lock.json',
+    ],
     work: () => run('npx next build'),
   });
 }

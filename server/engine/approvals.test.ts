@@ -118,6 +118,25 @@ it("gives the coordinator a person's answer to its question", async () => {
   expect(session.heard('lead')).toEqual(['Go', 'B']);
 });
 
+it('masks a secret in a reply or a reason', async () => {
+  const secret = 'sk-0123456789abcdefghij';
+  const session = await startCrew(
+    { lead: { says: [bash('true'), call('ask_user_question', { question: 'Key?' }), 'Done.'] } },
+    { options: { ceiling: 'ask' }, env: { DEPUTREE_MODEL_KEY: secret } },
+  );
+  for (const given of [
+    { kind: 'deny', reason: secret },
+    { kind: 'reply', text: secret },
+  ]) {
+    await session.command(answer((await session.rest()).state.stopReason.callIds[0], given));
+  }
+  await session.rest();
+  expect(
+    JSON.stringify([await session.events(), await session.app.access.db.auditEntry.findMany()]),
+  ).not.toContain(secret);
+  expect(session.heard('lead').at(-1)).toBe('[secret]');
+});
+
 it('holds every descendant to a read-only session, and none to the tools of its parent', async () => {
   const agents = {
     lead: { tools: ['Read'], roster: ['worker'], says: [wait('worker'), 'Done.'] },

@@ -5,6 +5,8 @@ import { audit } from '@/server/teams/audit';
 import { releaseWorktrees, removeSessionFolder } from '@/server/workspace/clean-up';
 import { getSession, type SessionRecord, titleColumns } from './records';
 
+type Metadata = SessionRecord['metadata'];
+
 // As part of the statement that changes the row, so that no input can slip in after the check.
 const AT_REST = { status: { not: 'running' }, inputs: { none: {} } } as const;
 
@@ -12,17 +14,20 @@ export async function updateSession(
   { bus }: Pick<Services, 'bus'>,
   { db }: Access,
   id: string,
-  { title, metadata }: { title?: string; metadata?: Record<string, string> },
+  { title, metadata }: { title?: string; metadata?: (current: Metadata) => Metadata },
 ): Promise<SessionRecord> {
-  await db.session.updateMany({
-    where: { id },
-    data: {
-      ...(title !== undefined && titleColumns(title)),
-      metadata: metadata && JSON.stringify(metadata),
-      updatedAt: new Date(),
-    },
+  const session = await db.transaction(async (tx) => {
+    // Writing first locks the row, so that two patches of the metadata can't lose each other's keys.
+    await tx.session.updateMany({
+      where: { id },
+      data: { ...(title !== undefined && titleColumns(title)), updatedAt: new Date() },
+    });
+    const current = await getSession(tx, id);
+    if (!metadata) return current;
+    const changed = metadata(current.metadata);
+    await tx.session.updateMany({ where: { id }, data: { metadata: JSON.stringify(changed) } });
+    return { ...current, metadata: changed };
   });
-  const session = await getSession(db, id);
   bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });
   return session;
 }

@@ -70,15 +70,15 @@ export async function enqueue(
   return inputs;
 }
 
-/** Before a message is stored anywhere, be it the inbox or a title. */
+/** Before a message, reply or reason is stored anywhere, be it the inbox, a title or the audit log. */
 export async function withoutSecrets(
   services: Services,
   teamId: string,
   commands: Command[],
 ): Promise<Command[]> {
   const secrets = await teamSecrets(services, teamId);
-  return commands.map((command) =>
-    'text' in command ? { ...command, text: mask(command.text, secrets) } : command,
+  return JSON.parse(JSON.stringify(commands), (_key, value) =>
+    typeof value === 'string' ? mask(value, secrets) : value,
   );
 }
 

@@ -58,7 +58,7 @@ export async function applyModelVariables({ config, database, vault, teamModels 
   if (!config.model || !team) return;
   const db = database.team(team.id);
   const modelStamp = keyedHash(vault, JSON.stringify(config.model));
-  if (team.modelStamp === modelStamp && (await db.provider.count({ where: { id: PROVIDER_ID } })) > 0) return;
+  if (team.modelStamp === modelStamp) return;
 
   const { provider, role } = settingsOf(config.model);
   const stored = {
@@ -79,7 +79,7 @@ export async function applyModelVariables({ config, database, vault, teamModels 
       update: { config: JSON.stringify(role) },
     });
     await tx.team.updateMany({ data: { modelStamp } });
-    await audit({ actor: ENVIRONMENT, db }, tx, 'provider.saved', { id: PROVIDER_ID, name: provider.name });
+    await audit({ actor: ENVIRONMENT, db }, tx, 'provider.changed', { id: PROVIDER_ID, name: provider.name });
   });
   teamModels.forget(team.id);
 }

@@ -24,7 +24,9 @@ const updateSchema = sessionFieldsSchema.extend({
 async function update({ services, access, body }: RestCall, id: string): Promise<void> {
   const fields = parse(updateSchema, body);
   const session = await getSession(access.db, id);
-  const metadata = fields.metadata ? mergeMetadata(session.metadata, fields.metadata) : undefined;
+  const metadata = (current: Record<string, string>) => mergeMetadata(current, fields.metadata);
+  // Refused now, before any part of the update is made.
+  metadata(session.metadata);
   const title = fields.title === null ? '' : fields.title;
 
   const { budget } = session.state;
@@ -33,7 +35,7 @@ async function update({ services, access, body }: RestCall, id: string): Promise
     if (budget.cost === null) throw new FieldRefusal('budget', 'Can be added only when a session is created');
     await submit(services, access, id, [{ type: 'budget', budget: { ...budget, cost: fields.budget } }]);
   }
-  if (title !== undefined || metadata) await updateSession(services, access, id, { title, metadata });
+  if (title !== undefined || fields.metadata) await updateSession(services, access, id, { title, metadata });
 }
 
 export const sessionRoutes: Route[] = [
