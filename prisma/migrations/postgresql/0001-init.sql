@@ -332,6 +332,15 @@ CREATE INDEX "Session_status_teamId_archivedAt_createdAt_id_idx" ON "Session"("s
 CREATE INDEX "Session_teamId_archivedAt_id_idx" ON "Session"("teamId", "archivedAt", "id");
 
 -- CreateIndex
+CREATE INDEX "Session_projectId_idx" ON "Session"("projectId");
+
+-- CreateIndex
+CREATE INDEX "Session_profileId_idx" ON "Session"("profileId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Session_teamId_id_key" ON "Session"("teamId", "id");
+
+-- CreateIndex
 CREATE INDEX "Event_threadId_seq_idx" ON "Event"("threadId", "seq");
 
 -- CreateIndex
