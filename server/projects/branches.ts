@@ -1,8 +1,11 @@
+import { join } from 'node:path';
 import type { TeamDb } from '@/server/db/team-db';
 import { aheadBehind } from '@/server/git/merge/history';
 import { under } from '@/server/git/remote/source';
+import { writeDurably } from '@/server/git/repository/files';
 import type { Oid } from '@/server/git/repository/objects';
 import { BRANCHES, REMOTE_BRANCHES } from '@/server/git/repository/ref-names';
+import { formatPackedRefs } from '@/server/git/repository/refs';
 import type { Repository } from '@/server/git/repository/repository';
 import { headline } from '@/server/protocol/call-input';
 import type { Services } from '@/server/services';
@@ -34,6 +37,14 @@ export async function projectBranches(repository: Repository, prefix: string): P
   return new Map(
     [...under(prefix, await repository.listRefs(prefix))].filter(([name]) => isProjectBranch(name)),
   );
+}
+
+/** For a new clone that nobody else uses yet. One write makes them all, where each swap would sync the disk. */
+export async function adoptRemoteBranches(repository: Repository): Promise<void> {
+  const refs = await repository.listRefs();
+  for (const [name, oid] of await projectBranches(repository, REMOTE_BRANCHES))
+    refs.set(BRANCHES + name, oid);
+  await writeDurably(join(repository.folder, 'packed-refs'), formatPackedRefs(refs));
 }
 
 export async function summariseCommit({ objects }: Repository, oid: Oid): Promise<CommitSummary> {

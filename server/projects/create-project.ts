@@ -16,6 +16,7 @@ import { Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import { type Access, requireOperator } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
+import { adoptRemoteBranches } from './branches';
 import { updateProject } from './manage-project';
 import { type Project, sourceOf, toProject } from './records';
 import { checkedPath, separateToken, upstreamOf, withinMinutes } from './sources';
@@ -50,6 +51,7 @@ export async function createProject(
     const repository = await withinMinutes(CLONE_MINUTES, (signal) =>
       upstream ? cloneRepository(folder, upstream, { onProgress, signal }) : createEmptyProject(folder),
     );
+    await adoptRemoteBranches(repository);
     const defaultBranch = await repository.defaultBranch();
     const row = await access.db.transaction(async (tx) => {
       await audit(access, tx, 'project.create', { projectId: columns.id, name, source, rules });

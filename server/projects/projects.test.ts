@@ -76,6 +76,21 @@ describe.each(DATABASES)('on %s', (database) => {
   });
 });
 
+test('a new project has every branch of its source but those of sessions', async () => {
+  const { url, publish } = await hostRepository();
+  for (const branch of ['topic/one', 'deputree/sesn_x']) publish({}, branch);
+  const { services, access, dataDir } = await startApp();
+
+  const { id } = await createProject(services, access, {
+    name: 'App',
+    source: { type: 'git', url, token: TOKEN },
+  });
+
+  const folder = repositoryFolder(dataDir, { teamId: access.db.teamId, id });
+  expect(git(folder, 'branch', '--format=%(refname:short)')).toBe('main\ntopic/one');
+  expect(git(folder, 'fsck', '--strict')).toBe('');
+});
+
 test('a clone that fails says why and leaves nothing behind', async () => {
   const { url, server } = await hostRepository();
   const app = await startApp();
