@@ -29,12 +29,13 @@ export async function listSessions(db: TeamDb, query: z.infer<typeof sessionQuer
 }
 
 /** More than a page, if there are that many. */
-async function findPlaces(db: TeamDb, view: View, { where, sift }: Matcher, cursor?: Place | null) {
+async function findPlaces(db: TeamDb, view: View, { where, sieves }: Matcher, cursor?: Place | null) {
   const found: Place[] = [];
   for (let after = cursor, take = PAGE_SESSIONS + 1; ; take = Math.min(take * 4, LARGEST_BATCH)) {
     const batch = await readView(db, view, { where, after, take });
-    const matches = await sift?.(batch.map(({ id }) => id));
-    found.push(...batch.filter(({ id }) => matches?.has(id) ?? true));
+    let ids = batch.map(({ id }) => id);
+    for (const sieve of sieves) if (ids.length > 0) ids = await sieve(ids);
+    found.push(...batch.filter(({ id }) => ids.includes(id)));
     if (found.length > PAGE_SESSIONS || batch.length < take) return found;
     after = batch.at(-1);
   }

@@ -12,6 +12,7 @@ import {
   monthlySpend,
   readMonthlyBudget,
 } from '@/server/teams/team-budget';
+import type { SessionWhere } from './session-views';
 
 // Quotes inside JSON strings are escaped, so no name or label can pass for this.
 const HELD_BY_BUDGET = { threads: { some: { state: { contains: '"hold":{"reason":"budget"' } } } };
@@ -54,7 +55,7 @@ async function release(services: Services, access: Access): Promise<void> {
   }
 }
 
-async function withOwnBudgetLeft(db: TeamDb, where: object): Promise<string[]> {
+async function withOwnBudgetLeft(db: TeamDb, where: SessionWhere): Promise<string[]> {
   const ids: string[] = [];
   // Not `in`, which leads SQLite to an index that holds the idle sessions too.
   for (const status of ['running', 'waiting', 'held']) {

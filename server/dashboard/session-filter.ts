@@ -6,8 +6,11 @@ import { DAY_MS } from './spend';
 /** Up to this many, the matching spend is read at once. With more, matches are common enough to walk up to. */
 const FEW_SPEND_ROWS = 400;
 
+// Prisma passes these on to LIKE, and the two databases have no way in common to escape them.
+const WILDCARDS = /[%_\\]/;
+
 const daySchema = z.iso.date('Give the day as YYYY-MM-DD');
-const nameSchema = z.string().max(300);
+const nameSchema = z.string().min(1).max(300);
 
 /** `profile`, `model` and the days match one piece of work, at any depth, as the charts of spend do. */
 export const sessionFilterSchema = z
@@ -25,65 +28,75 @@ type Filter = z.infer<typeof sessionFilterSchema>;
 
 export interface Matcher {
   where: SessionWhere;
-  /** For what `where` cannot say: those of these sessions that match. */
-  sift?(ids: string[]): Promise<Set<string>>;
+  /** For what `where` cannot say: each keeps those of the given sessions that match. */
+  sieves: ((ids: string[]) => Promise<string[]>)[];
 }
 
 export async function matcherFor(db: TeamDb, filter: Filter): Promise<Matcher> {
   const { search = '', project, profile, model, day, since } = filter;
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  const where = { projectId: project, AND: words.map(titleHolds) };
-  const matcher = profile || model || day || since ? await workMatcher(db, filter) : { where: {} };
-  const sifts = [matcher.sift, words.some((word) => WILDCARDS.test(word)) && exactly(db, words)];
-  const [first, second] = sifts.filter((sift) => !!sift);
+  const matchers = [titleMatcher(db, search)];
+  if (profile || model || day || since) matchers.push(await workMatcher(db, filter));
   return {
-    where: { AND: [where, matcher.where] },
-    sift: first && second ? async (ids) => second([...(await first(ids))]) : first,
+    where: { projectId: project, AND: matchers.map(({ where }) => where) },
+    sieves: matchers.flatMap(({ sieves }) => sieves),
   };
 }
 
-// Prisma passes these on to LIKE, and the two databases have no way in common to escape them.
-const WILDCARDS = /[%_\\]/;
-
-function titleHolds(word: string): SessionWhere {
-  return { searchTitle: { contains: word.split(WILDCARDS).join('_') } };
-}
-
-function exactly(db: TeamDb, words: string[]) {
-  return async (ids: string[]) => {
-    const rows = await db.session.findMany({
-      where: { id: { in: ids } },
-      select: { id: true, searchTitle: true },
-    });
-    const matches = rows.filter(({ searchTitle }) => words.every((word) => searchTitle.includes(word)));
-    return new Set(matches.map(({ id }) => id));
+function titleMatcher(db: TeamDb, search: string): Matcher {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  async function exactly(ids: string[]) {
+    const select = { id: true, searchTitle: true };
+    const rows = await db.session.findMany({ where: { id: { in: ids } }, select });
+    return rows.filter((row) => words.every((word) => row.searchTitle.includes(word))).map(({ id }) => id);
+  }
+  return {
+    where: { AND: words.map((word) => ({ searchTitle: { contains: word.split(WILDCARDS).join('_') } })) },
+    sieves: WILDCARDS.test(search) ? [exactly] : [],
   };
 }
 
 /** Spend has no relation to join on, since it outlives its session. */
 async function workMatcher(db: TeamDb, filter: Filter): Promise<Matcher> {
   const { profile, model, day, since } = filter;
-  const spend = { profileId: profile, model, day: { equals: day, gte: since } };
-  const select = { sessionId: true } as const;
-  const few = await db.spend.findMany({ where: spend, select, take: FEW_SPEND_ROWS + 1 });
+  const latest = await db.spend.findMany({
+    where: { profileId: profile, model, day: { equals: day, gte: since } },
+    orderBy: { day: 'desc' },
+    select: { sessionId: true, day: true },
+    take: FEW_SPEND_ROWS + 1,
+  });
   // A session that no model has answered yet still has a profile and a day.
   const started = model ? undefined : await startedAs(db, filter);
-  const startedInTime = { createdAt: { lt: day ? endOf(day) : undefined } };
-  if (few.length <= FEW_SPEND_ROWS) {
-    const spent = { id: { in: [...new Set(few.map(({ sessionId }) => sessionId))] } };
-    return { where: started ? { OR: [spent, started] } : spent };
+  const orStarted = (spent: SessionWhere) => ({
+    createdAt: { lt: day ? endOf(day) : undefined },
+    ...(started ? { OR: [spent, started] } : { AND: spent }),
+  });
+  if (!latest[0] || latest.length <= FEW_SPEND_ROWS) {
+    return { where: orStarted({ id: { in: latest.map(({ sessionId }) => sessionId) } }), sieves: [] };
   }
-  const start = day ?? since;
-  return {
-    where: { ...startedInTime, updatedAt: { gte: start ? new Date(start) : undefined } },
-    async sift(ids) {
-      const [spent, own] = await Promise.all([
-        db.spend.findMany({ where: { ...spend, sessionId: { in: ids } }, select }),
-        started ? db.session.findMany({ where: { ...started, id: { in: ids } }, select: { id: true } }) : [],
-      ]);
-      return new Set([...spent.map(({ sessionId }) => sessionId), ...own.map(({ id }) => id)]);
-    },
+
+  async function worked(ids: string[]) {
+    // Asked for more than the sessions, SQLite would walk the index of the model or profile.
+    const rows = await db.spend.findMany({
+      where: { sessionId: { in: ids } },
+      select: { sessionId: true, profileId: true, model: true, day: true },
+    });
+    const spent = rows.filter(
+      (row) =>
+        row.profileId === (profile ?? row.profileId) &&
+        row.model === (model ?? row.model) &&
+        row.day === (day ?? row.day) &&
+        row.day >= (since ?? ''),
+    );
+    const own = started
+      ? await db.session.findMany({ where: { ...started, id: { in: ids } }, select: { id: true } })
+      : [];
+    return [...spent.map(({ sessionId }) => sessionId), ...own.map(({ id }) => id)];
+  }
+  const aliveThen = {
+    createdAt: { lt: endOf(latest[0].day) },
+    updatedAt: { gte: new Date(day ?? since ?? 0) },
   };
+  return { where: orStarted(aliveThen), sieves: [worked] };
 }
 
 async function startedAs(db: TeamDb, { profile, day, since }: Filter): Promise<SessionWhere> {

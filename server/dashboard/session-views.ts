@@ -85,6 +85,6 @@ function placeOf({ id, createdAt, archivedAt }: { id: string; createdAt: Date; a
 function past(column: 'createdAt' | 'archivedAt', place: Range['after']): SessionWhere {
   if (!place) return {};
   const at = new Date(place.at);
-  // The first condition says nothing new, but lets the scan start at the place.
-  return { [column]: { lte: at }, OR: [{ [column]: { lt: at } }, { id: { lt: place.id } }] };
+  // As a range with an exception: given an OR, planners leave the index's order.
+  return { [column]: { lte: at }, NOT: { [column]: at, id: { gte: place.id } } };
 }
