@@ -362,10 +362,10 @@ CREATE INDEX "Ask_sessionId_idx" ON "Ask"("sessionId");
 CREATE INDEX "Artifact_sessionId_idx" ON "Artifact"("sessionId");
 
 -- CreateIndex
-CREATE INDEX "ChangeRequest_sessionId_idx" ON "ChangeRequest"("sessionId");
+CREATE INDEX "ChangeRequest_sessionId_awaitsPerson_idx" ON "ChangeRequest"("sessionId", "awaitsPerson");
 
 -- CreateIndex
-CREATE INDEX "ChangeRequest_teamId_awaitsPerson_updatedAt_idx" ON "ChangeRequest"("teamId", "awaitsPerson", "updatedAt");
+CREATE INDEX "ChangeRequest_awaitsPerson_teamId_updatedAt_idx" ON "ChangeRequest"("awaitsPerson", "teamId", "updatedAt");
 
 -- CreateIndex
 CREATE INDEX "Spend_teamId_profileId_day_idx" ON "Spend"("teamId", "profileId", "day");
