@@ -10,30 +10,30 @@ import { appRouter } from '../trpc/root';
 
 const STATUSES = { invalid: 400, unauthenticated: 401, forbidden: 403, not_found: 404 };
 
-/** The least input that a schema takes, with `valueOf(name)` for each field that it has a value for. */
-function sample(schema, valueOf, name = '') {
-  const given = valueOf(name);
+/** The least input that a schema takes, with `valueFor(name)` for each field that it has a value for. */
+function sample(schema, valueFor, name = '') {
+  const given = valueFor(name);
   if (given !== undefined) return given;
   const [choice] = schema.anyOf ?? schema.oneOf ?? [];
-  if (choice) return sample(choice, valueOf, name);
+  if (choice) return sample(choice, valueFor, name);
   if (schema.type === 'object') {
     const wanted = Object.entries(schema.properties ?? {}).filter(
       ([key]) => schema.required?.includes(key) || /Id$/.test(key),
     );
-    return Object.fromEntries(wanted.map(([key, inner]) => [key, sample(inner, valueOf, key)]));
+    return Object.fromEntries(wanted.map(([key, inner]) => [key, sample(inner, valueFor, key)]));
   }
-  if (schema.type === 'array') return [sample(schema.items, valueOf, name.replace(/s$/, ''))];
+  if (schema.type === 'array') return [sample(schema.items, valueFor, name.replace(/s$/, ''))];
   return schema.const ?? schema.enum?.[0] ?? { string: 'text', boolean: false }[schema.type] ?? 1;
 }
 
-const inputFor = (schemas, valueOf) =>
+const inputFor = (schemas, valueFor) =>
   Object.assign(
     {},
     ...schemas.map((schema) =>
-      sample(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }), valueOf),
+      sample(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }), valueFor),
     ),
   );
-const fill = (path, valueOf) => path.replace(/:(\w+)/g, (_, name) => valueOf(name) ?? 'text');
+const fill = (path, valueFor) => path.replace(/:(\w+)/g, (_, name) => valueFor(name) ?? 'text');
 
 async function outcomeOf(response) {
   // A stream that has opened would never end.
@@ -46,11 +46,11 @@ const procedures = Object.entries(appRouter._def.procedures).map(([name, { _def 
   name: `tRPC ${name}`,
   needs: _def.meta?.needs,
   changes: _def.type === 'mutation',
-  send: (url, { cookie = '', teamId }, valueOf) =>
+  send: (url, { cookie = '', teamId }, valueFor) =>
     fetch(`${url}/api/trpc/${name}`, {
       method: 'POST',
       headers: { cookie, [TEAM_HEADER]: teamId, 'content-type': 'application/json' },
-      body: JSON.stringify(inputFor(_def.inputs, valueOf)),
+      body: JSON.stringify(inputFor(_def.inputs, valueFor)),
     }).then(outcomeOf),
 }));
 
@@ -61,11 +61,11 @@ const restRoutes = Object.entries(PREFIXES).flatMap(([dialect, prefix]) =>
     changes: method !== 'GET',
     // A key belongs to one team, so it has no way to name another.
     isTeamless: true,
-    send: (url, { key = '' }, valueOf) =>
-      fetch(url + prefix + fill(path, valueOf), {
+    send: (url, { key = '' }, valueFor) =>
+      fetch(url + prefix + fill(path, valueFor), {
         method,
         headers: { 'x-api-key': key },
-        body: method === 'POST' ? JSON.stringify(valueOf('body') ?? {}) : undefined,
+        body: method === 'POST' ? JSON.stringify(valueFor('body') ?? {}) : undefined,
       }).then(outcomeOf),
   })),
 );
@@ -73,8 +73,8 @@ const restRoutes = Object.entries(PREFIXES).flatMap(([dialect, prefix]) =>
 const downloads = DOWNLOAD_ROUTES.map(({ path, needs }) => ({
   name: `download ${path}`,
   needs,
-  send: (url, { cookie = '', teamId }, valueOf) =>
-    fetch(`${url}/api/download/${teamId}/${fill(path, valueOf)}?path=${valueOf('path')}`, {
+  send: (url, { cookie = '', teamId }, valueFor) =>
+    fetch(`${url}/api/download/${teamId}/${fill(path, valueFor)}?path=${valueFor('path')}`, {
       headers: { cookie },
     }).then(outcomeOf),
 }));
@@ -82,11 +82,11 @@ const downloads = DOWNLOAD_ROUTES.map(({ path, needs }) => ({
 const socketEvents = Object.entries(CLIENT_EVENTS).map(([name, { needs, input }]) => ({
   name: `socket ${name}`,
   needs,
-  async send(url, { cookie = '', teamId }, valueOf) {
+  async send(url, { cookie = '', teamId }, valueFor) {
     const socket = io(url, { transports: ['websocket'], extraHeaders: { cookie }, forceNew: true });
     const receipt = await socket.emitWithAck(
       name,
-      inputFor([input], (field) => (field === 'teamId' ? teamId : valueOf(field))),
+      inputFor([input], (field) => (field === 'teamId' ? teamId : valueFor(field))),
     );
     socket.close();
     return { status: receipt.ok ? 200 : STATUSES[receipt.code], text: JSON.stringify(receipt) };
