@@ -58,10 +58,10 @@ function titleMatcher(db: TeamDb, search: string): Matcher {
 /** Spend has no relation to join on, since it outlives its session. */
 async function workMatcher(db: TeamDb, filter: Filter): Promise<Matcher> {
   const { profile, model, day, since } = filter;
+  // Whole rows, here and below: asked for key columns alone, SQLite walks all of the primary key.
   const latest = await db.spend.findMany({
     where: { profileId: profile, model, day: { equals: day, gte: since } },
     orderBy: { day: 'desc' },
-    select: { sessionId: true, day: true },
     take: FEW_SPEND_ROWS + 1,
   });
   // A session that no model has answered yet still has a profile and a day.
@@ -75,11 +75,7 @@ async function workMatcher(db: TeamDb, filter: Filter): Promise<Matcher> {
   }
 
   async function worked(ids: string[]) {
-    // Asked for more than the sessions, SQLite would walk the index of the model or profile.
-    const rows = await db.spend.findMany({
-      where: { sessionId: { in: ids } },
-      select: { sessionId: true, profileId: true, model: true, day: true },
-    });
+    const rows = await db.spend.findMany({ where: { sessionId: { in: ids } } });
     const spent = rows.filter(
       (row) =>
         row.profileId === (profile ?? row.profileId) &&
@@ -87,13 +83,15 @@ async function workMatcher(db: TeamDb, filter: Filter): Promise<Matcher> {
         row.day === (day ?? row.day) &&
         row.day >= (since ?? ''),
     );
-    const own = started
-      ? await db.session.findMany({ where: { ...started, id: { in: ids } }, select: { id: true } })
-      : [];
-    return [...spent.map(({ sessionId }) => sessionId), ...own.map(({ id }) => id)];
+    const spenders = new Set(spent.map(({ sessionId }) => sessionId));
+    if (!started) return [...spenders];
+    const where = { id: { in: ids.filter((id) => !spenders.has(id)) }, NOT: started };
+    const misses = (await db.session.findMany({ where, select: { id: true } })).map(({ id }) => id);
+    return ids.filter((id) => !misses.includes(id));
   }
   const aliveThen = {
-    createdAt: { lt: endOf(latest[0].day) },
+    // Negated, or SQLite would follow this wide range and then sort all of it.
+    NOT: { createdAt: { gte: endOf(latest[0].day) } },
     updatedAt: { gte: new Date(day ?? since ?? 0) },
   };
   return { where: orStarted(aliveThen), sieves: [worked] };
