@@ -3,7 +3,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Plus, SearchX } from 'lucide-react';
 import Link from 'next/link';
-import { useRef } from 'react';
 import { useTRPC } from '@/components/api/trpc';
 import { useTeam } from '@/components/api/use-team';
 import { BudgetNotice } from '@/components/spend/monthly-budget';
@@ -16,11 +15,11 @@ import { useFilters } from './filters';
 import { FirstRun } from './first-run';
 import { Rail } from './rail';
 import { SessionTable } from './session-table';
+import { useAiming } from './use-aiming';
 import { useLiveRefresh } from './use-live-refresh';
 import { useRowKeys } from './use-row-keys';
 import { useSessionGroups } from './use-session-groups';
 
-const AIMING_MS = 700;
 const RUNNING_REFRESH_MS = 5000;
 
 export function DashboardPage() {
@@ -34,13 +33,11 @@ export function DashboardPage() {
   const mayBeNew = hasNoMatch && !state.isFiltered && groups.every(({ query }) => !query.isPlaceholderData);
   const archive = useQuery(dashboard.sessions.queryOptions({ view: 'archived' }, { enabled: mayBeNew }));
 
-  // Rows keep still under a pointer that is on its way to one, and under an open menu.
-  const movedAt = useRef(0);
+  const { isAiming, onPointerMove } = useAiming();
+  const hasOpenMenu = () => Boolean(listProps.ref.current?.querySelector('[aria-expanded="true"]'));
   useLiveRefresh(dashboard.sessions.pathFilter(), {
     everyMs: sessions.some(({ status }) => status === 'running') ? RUNNING_REFRESH_MS : undefined,
-    isHeld: () =>
-      Date.now() - movedAt.current < AIMING_MS ||
-      Boolean(listProps.ref.current?.querySelector('[aria-expanded="true"]')),
+    isHeld: () => isAiming() || hasOpenMenu(),
   });
 
   if (mayBeNew && archive.data?.sessions.length === 0) {
@@ -87,12 +84,7 @@ export function DashboardPage() {
       <div className="grid grid-cols-1 gap-7 xl:grid-cols-[minmax(0,1fr)_15rem]">
         <div className="space-y-3">
           <FilterBar {...state} onLeaveSearch={focusFirst} />
-          <div
-            {...listProps}
-            onPointerMove={() => {
-              movedAt.current = Date.now();
-            }}
-          >
+          <div {...listProps} onPointerMove={onPointerMove}>
             {list()}
           </div>
         </div>

@@ -7,6 +7,7 @@ import { type RouterOutputs, useTRPC } from '@/components/api/trpc';
 import { useTeam } from '@/components/api/use-team';
 import { withFilters } from '@/components/dashboard/filters';
 import { titleOf } from '@/components/dashboard/session-title';
+import { useAiming } from '@/components/dashboard/use-aiming';
 import { useLiveRefresh } from '@/components/dashboard/use-live-refresh';
 import { useRowKeys } from '@/components/dashboard/use-row-keys';
 import { AskCard } from '@/components/session/ask-card';
@@ -26,8 +27,9 @@ export function InboxPage() {
   const asksQuery = useQuery(inbox.asks.queryOptions());
   const reviewsQuery = useQuery(inbox.reviews.queryOptions({ limit: 50 }));
   const totals = useQuery(inbox.summary.queryOptions()).data ?? { asks: 0, reviews: 0 };
-  useLiveRefresh(inbox.asks.pathFilter());
-  useLiveRefresh(inbox.reviews.pathFilter());
+  const { isAiming, onPointerMove } = useAiming();
+  useLiveRefresh(inbox.asks.pathFilter(), { isHeld: isAiming });
+  useLiveRefresh(inbox.reviews.pathFilter(), { isHeld: isAiming });
   const { listProps } = useRowKeys('Inbox', 'item');
   return (
     <Page width="narrow">
@@ -36,7 +38,7 @@ export function InboxPage() {
         description="What any agent, in any session, needs from a person."
         actions={<NotificationSwitch />}
       />
-      <div {...listProps} className="space-y-8">
+      <div {...listProps} onPointerMove={onPointerMove} className="space-y-8">
         <QueryState query={asksQuery}>
           {(asks) => (
             <QueryState query={reviewsQuery}>
