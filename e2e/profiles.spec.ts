@@ -1,25 +1,31 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { unzipSync } from 'fflate';
 import { call } from '@/server/models/scripted/script';
 import { markdown } from '@/server/profiles/testing/files';
 import { expect, expectAccessible, test } from './fixtures';
 
 const FOLDER = {
-  'agents/scout.md': markdown(
+  'scout.md': markdown(
     'description: Finds things. Use when: lost\ntools: Read, Skill\nmodel: haiku',
     'You are the scout.',
   ),
-  'agents/deep/scribe.yaml': 'version: 1\nname: scribe\nsystem_prompt: You are the scribe.\ntools: []\n',
-  'agents/notes.md': '# Not a profile\n',
-  'agents/logo.png': 'Not even text',
+  'deep/scribe.yaml': 'version: 1\nname: scribe\nsystem_prompt: You are the scribe.\ntools: []\n',
+  'notes.md': '# Not a profile\n',
+  'logo.png': 'Not even text',
 };
 
-test('an admin imports a folder, builds a roster and runs it', async ({ addPerson, model }, testInfo) => {
-  for (const [path, content] of Object.entries(FOLDER)) {
-    const file = join(testInfo.outputDir, path);
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, content);
+async function writeFolder(testInfo, files) {
+  const folder = testInfo.outputPath('agents');
+  for (const [path, content] of Object.entries<string | Buffer>(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content);
   }
+  return folder;
+}
+
+test('an admin imports a folder, builds a roster and runs it', async ({ addPerson, model }, testInfo) => {
+  const folder = await writeFolder(testInfo, FOLDER);
   const { page, goto, trpc } = await addPerson('admin');
   await goto('/profiles');
   await expect(page.getByRole('row', { name: /^web-search/ })).toContainText('It needs the web tools');
@@ -28,7 +34,7 @@ test('an admin imports a folder, builds a roster and runs it', async ({ addPerso
   await page.getByRole('button', { name: 'Import' }).click();
   const choosing = page.waitForEvent('filechooser');
   await page.getByRole('button', { name: 'Choose a folder' }).click();
-  await (await choosing).setFiles(join(testInfo.outputDir, 'agents'));
+  await (await choosing).setFiles(folder);
   await expect(page.getByRole('list', { name: 'Results' }).locator('> li')).toHaveText([
     /notes.md.*Refused.*Line 1: The frontmatter is missing/,
     /global\/scout.*Created.*Skill/,
@@ -68,8 +74,8 @@ test('an admin imports a folder, builds a roster and runs it', async ({ addPerso
     });
   };
   await page.getByRole('link', { name: 'Try this profile' }).click();
-  await page.getByRole('textbox').first().fill('Find my key.');
-  await page.getByRole('button', { name: /^Start/ }).click();
+  await page.getByRole('textbox', { name: 'Task' }).fill('Find my key.');
+  await page.getByRole('button', { name: 'Start session' }).click();
   await expect(page.getByText('Relayed: under the bridge').first()).toBeVisible();
 });
 
@@ -141,4 +147,44 @@ test('a built-in is cloned by an admin, and the clone is read-only to a member',
   await expect(member.page.getByText('Only admins can edit profiles.')).toBeVisible();
   await expect(member.page.getByRole('textbox')).toHaveCount(0);
   await expectAccessible(member.page);
+});
+
+test('a dropped folder goes into a project, and leaves again as an archive', async ({
+  owner,
+  page,
+}, testInfo) => {
+  const folder = await writeFolder(testInfo, {
+    'deep/checker.md': markdown('name: Prüfer 100%'),
+    'plain.md': markdown('tools: []'),
+    'latin.md': Buffer.from(markdown('name: café'), 'latin1'),
+  });
+  const project = await owner.trpc.project.create.mutate({ name: 'Shop', source: { type: 'empty' } });
+  await owner.goto(`/profiles?project=${project.id}`);
+  await page.getByRole('button', { name: 'Import' }).click();
+  await expect(page.getByRole('dialog').getByLabel('Scope')).toHaveValue(project.id);
+
+  // Only the browser itself can drop a real folder.
+  const browser = await page.context().newCDPSession(page);
+  const { x, y } = await page.getByText('Drop files or a folder here').boundingBox();
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    await browser.send('Input.dispatchDragEvent', {
+      type,
+      x,
+      y,
+      data: { items: [], files: [folder], dragOperationsMask: 1 },
+    });
+  }
+  await expect(page.getByRole('list', { name: 'Results' }).locator('> li')).toHaveText([
+    /latin.md.*not UTF-8/,
+    /workspace\/prüfer-100%/,
+    /workspace\/plain/,
+  ]);
+  await page.getByRole('button', { name: 'Done' }).click();
+
+  const downloading = page.waitForEvent('download');
+  await page.getByRole('button', { name: 'Export 2' }).click();
+  const archive = unzipSync(await readFile(await (await downloading).path()));
+  expect(Object.keys(archive)).toEqual(['workspace/plain.yaml', 'workspace/prüfer-100%25.yaml']);
+  await page.getByRole('link', { name: 'Prüfer 100%' }).click();
+  await expect(page.getByRole('heading', { name: 'Prüfer 100%' })).toBeVisible();
 });

@@ -64,3 +64,8 @@ export interface Fault {
 export function describeFault({ line, cause }: Fault): string {
   return line ? `Line ${line}: ${cause}` : cause;
 }
+
+/** A description without the sample dialogues that imported ones often end in. */
+export function gistOf(description: string): string {
+  return description.split(/Examples?:|<example>|\\n/)[0] || description;
+}

@@ -69,6 +69,7 @@ function Creator({ from, profile }: { from?: string; profile: Profile }) {
       onSave={async (edit) => {
         const { canonicalId } = await create.mutateAsync({ profile: edit.profile, projectId });
         router.replace(links.profile(canonicalId, projectId));
+        return 1;
       }}
     />
   );

@@ -94,6 +94,7 @@ function Details({ details }: { details: ProfileDetails }) {
               onSave={async (edit) => {
                 const result = await update.mutateAsync({ id, ...edit });
                 toast.success(`Saved as version ${result.version}`);
+                return result.version;
               }}
             />
           ) : (

@@ -5,7 +5,7 @@ import { memo } from 'react';
 import { formatCount } from '@/components/ui/format';
 import { Table, Td, Th } from '@/components/ui/table';
 import { shortNameOf } from '@/server/protocol/profile';
-import { ACCESS_LABELS, SCOPE_LABELS, StateBadges } from './labels';
+import { ACCESS_LABELS, gistOf, SCOPE_LABELS, StateBadges } from './labels';
 import { type ProfileSummary, useProfileLinks } from './use-profiles';
 
 const NAMES_SHOWN = 3;
@@ -20,9 +20,10 @@ export function ProfileTable({ profiles }: { profiles: ProfileSummary[] }) {
         <tr>
           <Th>Name</Th>
           <Th className="w-24">Scope</Th>
+          <Th className={`w-20 ${FROM_LAPTOP}`}>Kind</Th>
           <Th className={`w-28 ${FROM_TABLET}`}>Model role</Th>
-          <Th className={`w-[21%] ${FROM_LAPTOP}`}>Tools</Th>
-          <Th className={`w-[18%] ${FROM_LAPTOP}`}>Delegates</Th>
+          <Th className={`w-[19%] ${FROM_LAPTOP}`}>Tools</Th>
+          <Th className={`w-[15%] ${FROM_LAPTOP}`}>Delegates</Th>
         </tr>
       </thead>
       <tbody>
@@ -36,7 +37,7 @@ export function ProfileTable({ profiles }: { profiles: ProfileSummary[] }) {
 
 const Row = memo(function Row({ profile, href }: { profile: ProfileSummary; href: string }) {
   const { name, description, scope, role, tools, access, delegates, unavailable, shadowedBy, path } = profile;
-  const note = unavailable ?? (shadowedBy ? `Its short name stands for ${shadowedBy}.` : description);
+  const note = unavailable ?? (shadowedBy ? `Its short name stands for ${shadowedBy}.` : gistOf(description));
   return (
     <tr className="relative hover:bg-sidebar">
       <Td className="py-2">
@@ -52,6 +53,7 @@ const Row = memo(function Row({ profile, href }: { profile: ProfileSummary; href
         {SCOPE_LABELS[scope]}
         {path && <p className="text-muted-foreground text-xs">From a file</p>}
       </Td>
+      <Td className={`capitalize ${FROM_LAPTOP}`}>{profile.kind}</Td>
       <Td className={`truncate ${FROM_TABLET}`}>{role}</Td>
       <Td className={FROM_LAPTOP}>
         {ACCESS_LABELS[access]}

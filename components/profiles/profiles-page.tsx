@@ -10,13 +10,14 @@ import { useCommands } from '@/components/shell/commands';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { formatCount } from '@/components/ui/format';
-import { Input } from '@/components/ui/input';
+import { Input, Select } from '@/components/ui/input';
 import { Card, Page, PageHeader } from '@/components/ui/page';
 import { EmptyState, QueryState } from '@/components/ui/states';
 import { SegmentedControl } from '@/components/ui/tabs';
+import { SCOPES } from '@/server/protocol/profile';
 import { DelegationChart } from './chart/delegation-chart';
 import { ImportDialog } from './import/import-dialog';
-import { Warnings } from './labels';
+import { SCOPE_LABELS, Warnings } from './labels';
 import { ProfileTable } from './profile-table';
 import { ProjectSelect, useProjects } from './scope-select';
 import { searchProfiles } from './search';
@@ -35,6 +36,7 @@ export function ProfilesPage() {
   const router = useRouter();
   const [project, setProject] = useQueryState('project');
   const [search, setSearch] = useQueryState('q', { defaultValue: '' });
+  const [scope, setScope] = useQueryState('scope', { defaultValue: '' });
   const [view, setView] = useQueryState('view', viewParser);
   const [isImporting, setIsImporting] = useState(false);
   const searchBox = useRef<HTMLInputElement>(null);
@@ -44,8 +46,11 @@ export function ProfilesPage() {
   const exporting = useExport();
 
   const query = useDeferredValue(search);
-  const matches = useMemo(() => searchProfiles(list.data?.profiles ?? [], query), [list.data, query]);
-  const ownIds = matches.filter(({ scope }) => scope !== 'builtin').map(({ id }) => id);
+  const matches = useMemo(
+    () => searchProfiles(list.data?.profiles ?? [], query).filter((match) => !scope || match.scope === scope),
+    [list.data, query, scope],
+  );
+  const ownIds = matches.filter((match) => match.scope !== 'builtin').map(({ id }) => id);
 
   const group = 'Profiles';
   useCommands([
@@ -97,16 +102,29 @@ export function ProfilesPage() {
             value={search}
             onChange={(event) => setSearch(event.target.value)}
           />
+          <Select
+            aria-label="Filter by scope"
+            className="flex-1 basis-0 sm:w-32 sm:flex-none"
+            value={scope}
+            onChange={(event) => setScope(event.target.value)}
+          >
+            <option value="">All scopes</option>
+            {SCOPES.map((each) => (
+              <option key={each} value={each}>
+                {SCOPE_LABELS[each]}
+              </option>
+            ))}
+          </Select>
           {hasProjects && (
             <ProjectSelect
               aria-label="Project"
-              className="w-44"
+              className="flex-1 basis-0 sm:w-44 sm:flex-none"
               noProject="No project"
               projectId={projectId}
               onChange={(id) => setProject(id ?? null)}
             />
           )}
-          <p role="status" className="mr-auto px-1 text-muted-foreground tabular-nums">
+          <p role="status" className="mr-auto px-1 text-muted-foreground tabular-nums max-sm:sr-only">
             {list.data && formatCount(matches.length, 'profile')}
           </p>
           <SegmentedControl
@@ -125,7 +143,11 @@ export function ProfilesPage() {
                   <EmptyState
                     icon={SearchX}
                     title="No profile matches"
-                    action={<Button onClick={() => setSearch('')}>Clear the search</Button>}
+                    action={
+                      <Button onClick={() => Promise.all([setSearch(''), setScope('')])}>
+                        Show all profiles
+                      </Button>
+                    }
                   />
                 </Card>
               ) : view === 'list' ? (

@@ -1,6 +1,8 @@
 import { SCOPES } from '@/server/protocol/profile';
 import type { ProfileSummary } from './use-profiles';
 
+const collator = new Intl.Collator('en', { numeric: true });
+
 /** The profiles that hold every word. Matches by name come first, then the team's own before the built-in ones. */
 export function searchProfiles(profiles: ProfileSummary[], query: string): ProfileSummary[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
@@ -14,5 +16,5 @@ export function searchProfiles(profiles: ProfileSummary[], query: string): Profi
     .filter(({ name, canonicalId, description, role, tools }) =>
       holdsAll(name, canonicalId, description, role, ...tools),
     )
-    .sort((a, b) => rank(a) - rank(b));
+    .sort((a, b) => rank(a) - rank(b) || collator.compare(a.name, b.name));
 }

@@ -135,7 +135,7 @@ function Comparison({
         )}
         {children}
       </div>
-      <div className="py-2 font-mono text-xs leading-5">
+      <code className="block py-2 text-xs leading-5">
         {lines.map(({ kind, text }, index) => {
           const { sign, Tag, look } = LINES[kind];
           return (
@@ -147,7 +147,7 @@ function Comparison({
             </Tag>
           );
         })}
-      </div>
+      </code>
     </Card>
   );
 }

@@ -4,7 +4,7 @@ import { found, Refusal } from '@/server/protocol/refusal';
 import { accessOf, type Definition, whyUnavailable } from './definition';
 import { Library } from './library';
 import type { RepositoryFiles } from './repository';
-import { NO_PROJECT, versionKey } from './rows';
+import { versionKey } from './rows';
 
 export type { RepositoryFiles };
 
@@ -59,10 +59,9 @@ async function findRoot(db: TeamDb, library: Library, request: CrewRequest): Pro
 
 async function refuseMissing(db: TeamDb, ref: string): Promise<never> {
   const row = found(await db.profile.findFirst({ where: { id: ref } }), `The profile ${ref}`);
-  const reason =
-    row.archivedAt || row.projectId === NO_PROJECT
-      ? 'is archived, so it cannot start a session'
-      : `runs only in sessions on its project, ${row.projectId}`;
+  const reason = row.archivedAt
+    ? 'is archived, so it cannot start a session'
+    : `runs only in sessions on its project, ${row.projectId}`;
   throw new Refusal('invalid', `The profile ${ref} ${reason}.`);
 }
 

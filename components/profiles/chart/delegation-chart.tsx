@@ -120,10 +120,8 @@ function Branch({ node: { id, children, isRepeat }, byId }: { node: ChartNode; b
       <div className="w-44 py-1">
         <Box id={id} profile={byId.get(id)} />
       </div>
-      {(isRepeat || children.length > 0) && (
-        <span className="w-5 translate-y-[0.5px] border-input border-t" />
-      )}
-      {isRepeat && <span className="pl-2 text-muted-foreground text-xs">as drawn elsewhere</span>}
+      {(isRepeat || children.length > 0) && <span className="mt-px w-5 border-input border-t" />}
+      {isRepeat && <span className="pl-2 text-muted-foreground text-xs">opened elsewhere in this tree</span>}
       {children.length > 0 && (
         <ul aria-label={`Delegates of ${id}`}>
           {children.map((child) => (

@@ -27,5 +27,11 @@ export function useDraft(key: string) {
     else drafts.delete(key);
     setDraft(next);
   }
-  return [draft, change] as const;
+
+  /** `saved` is now stored as `version`. What was typed during the save stays, on top of that version. */
+  function markSaved(saved: Draft | undefined, version: number) {
+    const latest = drafts.get(key);
+    change(latest && latest !== saved ? { ...latest, version } : undefined);
+  }
+  return { draft, setDraft: change, markSaved };
 }

@@ -22,13 +22,14 @@ interface Props {
   /** The project of a workspace profile. */
   projectId: string | undefined;
   scopeField?: ReactNode;
-  onSave(edit: { profile: Profile; version: number }): Promise<void>;
+  /** Returns the version that it saved. */
+  onSave(edit: { profile: Profile; version: number }): Promise<number>;
 }
 
 export function ProfileEditor({ draftKey, saved, canonicalId, projectId, scopeField, onSave }: Props) {
   const client = useTRPCClient();
   const [chosenFormat, setFormat] = useFormat();
-  const [draft, setDraft] = useDraft(draftKey);
+  const { draft, setDraft, markSaved } = useDraft(draftKey);
   const [hasTried, setHasTried] = useState(false);
 
   const current: Draft = draft ?? { profile: saved.profile, version: saved.version };
@@ -46,8 +47,7 @@ export function ProfileEditor({ draftKey, saved, canonicalId, projectId, scopeFi
   }
 
   const saving = useMutation({
-    mutationFn: async () => onSave({ profile: await editedProfile(), version }),
-    onSuccess: () => setDraft(undefined),
+    mutationFn: async () => markSaved(draft, await onSave({ profile: await editedProfile(), version })),
     meta: { inlineError: true },
   });
   const switching = useMutation({
@@ -60,7 +60,7 @@ export function ProfileEditor({ draftKey, saved, canonicalId, projectId, scopeFi
 
   function change(next: Draft | undefined) {
     setDraft(next);
-    saving.reset();
+    if (saving.isError) saving.reset();
   }
 
   function save() {
@@ -77,21 +77,18 @@ export function ProfileEditor({ draftKey, saved, canonicalId, projectId, scopeFi
   return (
     <Form noValidate className="gap-5" onSubmit={save}>
       <FormatSwitch format={format} onChange={(next) => switching.mutate(next)} />
-      {/* What is typed during a save would be lost when it ends. */}
-      <div inert={saving.isPending}>
-        {format === 'yaml' ? (
-          <YamlView draft={current} onChange={(text) => change({ ...current, yaml: text })} />
-        ) : (
-          <ProfileForm
-            profile={profile}
-            errors={errors}
-            canonicalId={canonicalId}
-            projectId={projectId}
-            scopeField={scopeField}
-            onChange={(fields) => change({ version, profile: { ...profile, ...fields } })}
-          />
-        )}
-      </div>
+      {format === 'yaml' ? (
+        <YamlView draft={current} onChange={(text) => change({ ...current, yaml: text })} />
+      ) : (
+        <ProfileForm
+          profile={profile}
+          errors={errors}
+          canonicalId={canonicalId}
+          projectId={projectId}
+          scopeField={scopeField}
+          onChange={(fields) => change({ version, profile: { ...profile, ...fields } })}
+        />
+      )}
       <div className="sticky bottom-0 z-10 -mb-5 flex flex-col gap-2 border-t bg-background py-3 md:-mb-7">
         <FormError error={saving.error} />
         <div className="flex items-center justify-end gap-2">

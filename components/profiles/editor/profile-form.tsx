@@ -47,6 +47,14 @@ export function ProfileForm({ canonicalId, projectId, scopeField, ...fields }: P
             onChange={(event) => onChange({ description: event.target.value })}
           />
         </Field>
+        <Field label="System prompt">
+          <Textarea
+            className="field-sizing-content max-h-[70dvh] min-h-40 py-2 leading-relaxed"
+            placeholder="You are the … Say what its job is, how to go about it, and what to answer with."
+            value={profile.systemPrompt}
+            onChange={(event) => onChange({ systemPrompt: event.target.value })}
+          />
+        </Field>
         {!profile.external && (
           <RosterPicker
             owner={id}
@@ -55,14 +63,6 @@ export function ProfileForm({ canonicalId, projectId, scopeField, ...fields }: P
             onChange={(roster) => onChange({ roster })}
           />
         )}
-        <Field label="System prompt" className="flex-1">
-          <Textarea
-            className="field-sizing-content max-h-[70dvh] min-h-56 flex-auto py-2 leading-relaxed"
-            placeholder="You are the … Say what its job is, how to go about it, and what to answer with."
-            value={profile.systemPrompt}
-            onChange={(event) => onChange({ systemPrompt: event.target.value })}
-          />
-        </Field>
       </div>
       <div className="flex min-w-0 flex-col gap-5">
         {scopeField}
@@ -137,14 +137,14 @@ function InnerFields({ profile, errors, onChange }: FieldsProps) {
             }
           />
         </Field>
-        <Field label="Its parent">
+        <Field label="In the background">
           <Select
             value={String(profile.background ?? '')}
             onChange={(event) => onChange({ background: BACKGROUND[event.target.value] })}
           >
-            <option value="">Decides</option>
-            <option value="true">Goes on</option>
-            <option value="false">Waits for it</option>
+            <option value="">As called</option>
+            <option value="true">Yes</option>
+            <option value="false">No</option>
           </Select>
         </Field>
       </div>

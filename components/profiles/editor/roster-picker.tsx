@@ -10,7 +10,7 @@ import { Popover } from '@/components/ui/popover';
 import { Checkbox } from '@/components/ui/toggle';
 import { LIMITS } from '@/server/protocol/limits';
 import { DEFAULT_PROFILE, type RosterEntry, SELF } from '@/server/protocol/profile';
-import { SCOPE_LABELS, StateBadges } from '../labels';
+import { gistOf, SCOPE_LABELS, StateBadges } from '../labels';
 import { searchProfiles } from '../search';
 import { type ProfileSummary, useProfiles } from '../use-profiles';
 
@@ -34,16 +34,7 @@ export function RosterPicker(props: Props) {
     <fieldset className="min-w-0">
       <legend className="mb-1.5 font-medium">Delegates</legend>
       <Card className="divide-y">
-        {roster.map((entry) => (
-          <Member
-            key={entry.id}
-            entry={entry}
-            profiles={profiles}
-            onChange={(changed) =>
-              onChange(roster.flatMap((each) => (each === entry ? (changed ?? []) : each)))
-            }
-          />
-        ))}
+        {/* Above the members, so that the open picker stays put as they are added. */}
         <div className="flex items-center justify-between gap-2 p-1 pr-3">
           <Popover
             label="Choose delegates"
@@ -61,6 +52,16 @@ export function RosterPicker(props: Props) {
             {roster.length} of {LIMITS.rosterEntries}
           </span>
         </div>
+        {roster.map((entry) => (
+          <Member
+            key={entry.id}
+            entry={entry}
+            profiles={profiles}
+            onChange={(changed) =>
+              onChange(roster.flatMap((each) => (each === entry ? (changed ?? []) : each)))
+            }
+          />
+        ))}
       </Card>
     </fieldset>
   );
@@ -144,7 +145,7 @@ function Choices({ owner, roster, onChange, profiles }: Props & { profiles: Prof
       <div className="relative min-h-0 overflow-y-auto">
         {matches
           .slice(0, CHOICES_SHOWN)
-          .map((member) => choice(member, member.unavailable ?? member.description))}
+          .map((member) => choice(member, member.unavailable ?? gistOf(member.description)))}
         {SELF.includes(search.trim().toLowerCase())
           ? choice({ id: SELF, canonicalId: SELF }, 'Copies of this profile, which do not delegate.')
           : matches.length === 0 && <p className="p-2 text-muted-foreground">No profile matches.</p>}

@@ -21,8 +21,8 @@ const EXTENSIONS = [
     EditorView.theme({
       '&': { backgroundColor: 'var(--card)', color: 'var(--foreground)' },
       '&.cm-focused': { outline: 'none' },
-      '.cm-scroller': { fontFamily: 'inherit', lineHeight: '1.25rem' },
-      '.cm-content': { padding: '0.5rem 0' },
+      '.cm-scroller': { fontFamily: 'inherit', fontVariantLigatures: 'none', lineHeight: '1.25rem' },
+      '.cm-content': { padding: '0.5rem 0', minHeight: '20rem' },
       '.cm-gutters': { backgroundColor: 'var(--sidebar)', color: 'var(--muted-foreground)', border: 'none' },
       '.cm-lineNumbers .cm-gutterElement': { padding: '0 0.625rem' },
     }),
@@ -60,7 +60,6 @@ export function YamlEditor({ value, onChange, fault }: Props) {
       value={value}
       onChange={onChange}
       readOnly={!onChange}
-      minHeight="20rem"
       theme={resolvedTheme === 'dark' ? 'dark' : 'light'}
       basicSetup={SETUP}
       extensions={extensions}

@@ -29,7 +29,9 @@ export function YamlView({
   onChange(yaml: string): void;
 }) {
   const trpc = useTRPC();
-  const written = useQuery(trpc.profile.writeYaml.queryOptions(profile, { staleTime: Infinity }));
+  const written = useQuery(
+    trpc.profile.writeYaml.queryOptions(profile, { staleTime: Infinity, placeholderData: keepPreviousData }),
+  );
   const text = useSettled(yaml);
   const reading = useQuery(
     trpc.profile.readYaml.queryOptions(text === undefined ? skipToken : { text }, {
