@@ -16,11 +16,13 @@ type SourceColumns = Pick<Rows.Project, 'teamId' | 'source' | 'sealedToken' | 't
 /** Takes credentials out of a URL, so that they are stored as a token is and never shown. */
 export function separateToken({ url: text, token }: GitRemote): GitRemote {
   const url = URL.parse(text);
-  const pasted = url ? [url.username, url.password].filter(Boolean).map((part) => percentDecoded(part)) : [];
+  const [user, password] = [url?.username, url?.password].map((part) => percentDecoded(part ?? ''));
   if (url) Object.assign(url, { username: '', password: '' });
+  // Some hosts put a user name into their clone URLs, and take a token only with that name.
+  const credentials = token?.includes(':') ? [token] : [user, token || password];
   return {
     url: parseGitUrl(url?.href ?? text).href.replace(/\/+$/, ''),
-    token: token || pasted.join(':') || undefined,
+    token: credentials.filter(Boolean).join(':') || undefined,
   };
 }
 

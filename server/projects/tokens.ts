@@ -25,7 +25,9 @@ export function forgetProjectTokens({ database }: Parts, teamId: string): void {
 
 /** The secret part of `user:password`, or the whole of a plain token. */
 export function passwordOf(token: string): string {
-  return token.slice(token.indexOf(':') + 1);
+  // In GitHub's older form, the token is the user and the password is a fixed word.
+  const credentials = token.replace(/:(x-oauth-basic)?$/, '');
+  return credentials.slice(credentials.indexOf(':') + 1);
 }
 
 async function loadTokens({ database, vault }: Parts, teamId: string): Promise<string[]> {
