@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
-import { Refusal, type RefusalCode } from '@/server/protocol/refusal';
+import { FAULT_MESSAGE, Refusal, type RefusalCode } from '@/server/protocol/refusal';
 
 export type Handler = (request: IncomingMessage, response: ServerResponse, url: URL) => unknown;
 
@@ -13,8 +13,6 @@ export const REFUSAL_STATUS: Record<RefusalCode, number> = {
   too_large: 413,
   limit: 429,
 };
-
-export const FAULT_MESSAGE = "Something went wrong. The server's log has the details.";
 
 export function sendJson(response: ServerResponse, status: number, body: object): void {
   response.writeHead(status, { 'content-type': 'application/json', 'cache-control': 'no-store' });

@@ -1,6 +1,6 @@
 import { budgetShare } from '@/server/protocol/budget';
 import { ModelError } from '@/server/protocol/conversation';
-import { Refusal } from '@/server/protocol/refusal';
+import { explain } from '@/server/protocol/refusal';
 import { compact, isNearlyFull } from './compaction';
 import type { StepContext } from './loaded-session';
 import { deliverMail } from './mailbox';
@@ -12,11 +12,14 @@ const FAILING_REPEATS = 8;
 export async function askModel(context: StepContext): Promise<void> {
   const { journal, ports, signal, thread } = context;
   const { id, model } = thread();
+  const countMessages = () => thread().mailbox.filter((mail) => mail.from === 'person').length;
+  const prepared = countMessages();
   try {
     await ports.workspace.prepare(thread(), signal);
     const { contextWindow, priced } = await ports.models.describe(model);
     const overBudget = sessionBudgetProblem(context, priced) ?? (await ports.teamBudgetProblem(priced));
-    if (signal.aborted || thread().hold) return;
+    // The files are recorded for each message of a person, so one that came meanwhile starts the step again.
+    if (signal.aborted || thread().hold || countMessages() > prepared) return;
     if (overBudget)
       return void journal.append(id, { type: 'thread.held', reason: 'budget', detail: overBudget });
 
@@ -63,10 +66,5 @@ function limitProblem({ thread, member, history, ports }: StepContext): string |
 
 function describeFailure({ ports }: StepContext, error: unknown) {
   if (error instanceof ModelError) return { fault: error.fault, problem: error.message };
-  if (error instanceof Refusal) return { fault: 'internal', problem: error.message } as const;
-  ports.reportError(error);
-  return {
-    fault: 'internal',
-    problem: "Deputree hit an internal error. The server's log has the details.",
-  } as const;
+  return { fault: 'internal', problem: explain(error, ports.reportError) } as const;
 }

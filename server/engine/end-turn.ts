@@ -1,5 +1,5 @@
 import type { Ending } from '@/server/protocol/events';
-import { Refusal } from '@/server/protocol/refusal';
+import { explain } from '@/server/protocol/refusal';
 import type { ThreadState, Turn } from '@/server/protocol/thread-state';
 import { excerptFor } from './excerpt';
 import type { StepContext } from './loaded-session';
@@ -27,7 +27,11 @@ export async function endTurn(context: StepContext): Promise<void> {
   // A message that came during a failing turn is a reason to try again. A child's ending is not.
   const { hold, mailbox } = thread();
   const gaveUp = ending.outcome === 'failed' || ending.outcome === 'limit';
-  if (gaveUp && !hold && !mailbox.some((mail) => mail.from === 'person' || mail.from === 'parent')) {
+  if (
+    gaveUp &&
+    !hold &&
+    !mailbox.some((mail) => mail.seq > turn.startedSeq && (mail.from === 'person' || mail.from === 'parent'))
+  ) {
     journal.append(id, { type: 'thread.held', reason: 'failed', detail: ending.problem });
   }
   startTurnIfDue(context, id);
@@ -51,8 +55,7 @@ async function conclude({ ports, thread, history, journal }: StepContext, turn: 
     return { ...ending, ...(await ports.workspace.conclude(thread(), { outcome, kind, summary })) };
   } catch (error) {
     journal.closed.throwIfAborted();
-    if (!(error instanceof Refusal)) ports.reportError(error);
-    const cause = error instanceof Refusal ? error.message : "The server's log has the details.";
+    const cause = explain(error, ports.reportError);
     return {
       ...ending,
       outcome: 'failed',

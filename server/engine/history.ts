@@ -159,7 +159,9 @@ export class History {
 
     const times = isSameRound(this.#slots, this.#previousSlots) ? this.repetition.times + 1 : 1;
     this.repetition = { times, failing: this.#slots.every((each) => each.failed) };
-    const note = times % NOTE_REPETITION_EVERY === 0 ? `\n\n${repetitionNote(times)}` : '';
+    // Small models often make a write that worked over and over, so they are told at its first repeat.
+    const isRepeatedWrite = times === 2 && this.#slots.some(({ call, failed }) => call.ordered && !failed);
+    const note = isRepeatedWrite || times % NOTE_REPETITION_EVERY === 0 ? `\n\n${repetitionNote(times)}` : '';
     for (const result of results) this.messages.push(note ? { ...result, text: result.text + note } : result);
   }
 

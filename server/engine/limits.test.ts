@@ -97,6 +97,17 @@ it('points out a call that keeps giving the same result, and lets it go on', asy
   ).toBe(10);
 });
 
+it('points out a write that is made twice in a row', async () => {
+  const write = call('Write', { file_path: 'a', content: 'a' });
+  const session = await startCrew({ lead: { says: [write, write, 'Done.'] } });
+  await session.rest();
+  expect(session.heard('lead').map((text) => text.includes('Do not repeat it'))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
+
 it('refuses a report or a task over its size, and starts nothing', async () => {
   const session = await startCrew({
     lead: {

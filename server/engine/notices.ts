@@ -21,7 +21,7 @@ export function reminder(text: string): string {
 
 export function repetitionNote(times: number): string {
   return reminder(
-    `You have made this same call ${times} times in a row, with the same result. Use it, or try another way.`,
+    `You have made this same call ${times} times in a row, with the same result. Do not repeat it. If your task is done, call no tool and say so in plain text.`,
   );
 }
 

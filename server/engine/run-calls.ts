@@ -1,5 +1,5 @@
 import type { CallStatus, EventOf } from '@/server/protocol/events';
-import { Refusal } from '@/server/protocol/refusal';
+import { explain, Refusal } from '@/server/protocol/refusal';
 import type { ToolOutput } from '@/server/protocol/tool';
 import { inputFor, toolFor } from './admit-call';
 import { checkFollowUp, spawnChild } from './delegation';
@@ -65,9 +65,7 @@ async function runCall(context: StepContext, callId: string): Promise<void> {
     else finish('ok', result);
   } catch (error) {
     if (signal.aborted) return finish('interrupted', { text: INTERRUPTED_RESULT });
-    if (error instanceof Refusal) return finish('error', { text: error.message });
-    ports.reportError(error);
-    finish('error', { text: 'The tool failed with an internal error, which is not your fault.' });
+    finish('error', { text: explain(error, ports.reportError) });
   }
 }
 

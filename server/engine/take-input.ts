@@ -1,7 +1,7 @@
 import type { Actor } from '@/server/protocol/actor';
 import { headline } from '@/server/protocol/call-input';
 import type { Answer, Input } from '@/server/protocol/commands';
-import { found, Refusal } from '@/server/protocol/refusal';
+import { explain, found } from '@/server/protocol/refusal';
 import { askingCalls, type ThreadState } from '@/server/protocol/thread-state';
 import { checkCommand, findAsking } from './check-command';
 import { spawnChild } from './delegation';
@@ -26,8 +26,10 @@ export async function takeInput(session: LoadedSession, input: Input): Promise<v
     if (input.command.type === 'run_profile') return await runProfile(session, input, input.command);
     obey(session, input);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    journal.append(tree.coordinator.id, { type: 'input.refused', reason: error.message }, input.id);
+    // Whatever went wrong, the input must not block those behind it, which may hold an interrupt.
+    journal.closed.throwIfAborted();
+    const reason = explain(error, session.ports.reportError);
+    journal.append(tree.coordinator.id, { type: 'input.refused', reason }, input.id);
   }
   journal.consumeInput(input.id);
 }
@@ -130,7 +132,7 @@ async function runProfile(
   const { root, members } = await ports.loadCrew(crew);
   const name = members[root]?.profile.name ?? root;
   await spawnChild(
-    session,
+    { ...session, ports: { ...ports, limits: () => UNLIMITED } },
     tree.coordinator,
     { who: { crew, memberKey: root }, task: text, name, description: headline(text) },
     {

@@ -17,6 +17,15 @@ export class Refusal extends Error {
   }
 }
 
+export const FAULT_MESSAGE = "Something went wrong. The server's log has the details.";
+
+/** What may be shown of an error. One that is not a refusal is handed to `report` instead. */
+export function explain(error: unknown, report: (fault: unknown) => void): string {
+  if (error instanceof Refusal) return error.message;
+  report(error);
+  return FAULT_MESSAGE;
+}
+
 /** Another team's id and an id that doesn't exist both end here, so that they answer alike. */
 export function found<T>(value: T | null | undefined, what: string): T {
   if (value === null || value === undefined) throw new Refusal('not_found', `${what} was not found.`);

@@ -23,6 +23,7 @@ export type OpenCall = { id: string; name: string; label: string; ordered?: true
 
 export interface Turn {
   startedAt: number;
+  startedSeq: number;
   rounds: number;
   toolCalls: number;
   failedToolCalls: number;
@@ -150,7 +151,14 @@ function threadChanges(thread: ThreadState, event: SessionEvent): Partial<Thread
 function foldTurn(turn: Turn | null, event: SessionEvent): Turn | null {
   if (event.type === 'turn.started') {
     const counters = { rounds: 0, toolCalls: 0, failedToolCalls: 0, tokens: 0 };
-    return { startedAt: event.at, ...counters, changedFiles: [], calls: [], answered: false };
+    return {
+      startedAt: event.at,
+      startedSeq: event.seq,
+      ...counters,
+      changedFiles: [],
+      calls: [],
+      answered: false,
+    };
   }
   if (!turn) return null;
   switch (event.type) {

@@ -33,17 +33,26 @@ export async function submit(
     }),
     `Session ${sessionId}`,
   );
-  if (row.archivedAt) throw new Refusal('conflict', 'This session is archived, and takes no more input.');
+  if (row.archivedAt) throw archived();
   const tree = new SessionTree(await completeSnapshot(db, sessionId, row.state));
   for (const command of commands) checkCommand(tree, command, config.limits);
 
   const title = row.title ? '' : titleFrom(commands);
   const inputs = await db.transaction(async (tx) => {
-    if (title) await tx.session.updateMany({ where: { id: sessionId }, data: titleColumns(title) });
+    // Writing the row locks it, so that no input slips in while the session is being archived or deleted.
+    const { count } = await tx.session.updateMany({
+      where: { id: sessionId, archivedAt: null },
+      data: { updatedAt: new Date(), ...(title && titleColumns(title)) },
+    });
+    if (count === 0) throw archived();
     return enqueue(access, tx, sessionId, commands);
   });
   await ownership.wake(sessionId);
   return inputs;
+}
+
+function archived(): Refusal {
+  return new Refusal('conflict', 'This session is archived, and takes no more input.');
 }
 
 export async function enqueue(

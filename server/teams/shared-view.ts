@@ -150,7 +150,16 @@ function sharedThread(thread: ThreadState): ThreadState {
     ...pick(thread, 'contextTokens', 'contextWindow', 'unreadCharacters'),
     hold: hold && pick(hold, 'reason'),
     turn: turn && {
-      ...pick(turn, 'startedAt', 'rounds', 'toolCalls', 'failedToolCalls', 'changedFiles', 'tokens'),
+      ...pick(
+        turn,
+        'startedAt',
+        'startedSeq',
+        'rounds',
+        'toolCalls',
+        'failedToolCalls',
+        'changedFiles',
+        'tokens',
+      ),
       ...pick(turn, 'calls', 'requestId', 'answered', 'report'),
       verdict: turn.verdict && { outcome: turn.verdict.outcome, problem: sharedProblem(turn.verdict) },
     },

@@ -51,7 +51,7 @@ function fileTools({ member }: Seat, workspace: SessionWorkspace): EngineTool[] 
     return {
       ...tool,
       run: (input, { thread, signal }) =>
-        workspace.withSandbox(thread, (sandbox) => tool.run(input, { sandbox, signal })),
+        workspace.withSandbox(thread, signal, (sandbox) => tool.run(input, { sandbox, signal })),
     };
   });
 }

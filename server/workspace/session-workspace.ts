@@ -6,7 +6,11 @@ import type { RequestDesk } from './branches/request-desk';
 /** A session's files: what the engine needs of them, and what tools do. */
 export interface SessionWorkspace extends Workspace {
   /** Runs a tool call in the thread's sandbox. No merge changes the folder meanwhile. */
-  withSandbox<Result>(thread: ThreadState, work: (sandbox: Sandbox) => Promise<Result>): Promise<Result>;
+  withSandbox<Result>(
+    thread: ThreadState,
+    signal: AbortSignal,
+    work: (sandbox: Sandbox) => Promise<Result>,
+  ): Promise<Result>;
   /** The host folder of the thread's files. */
   rootOf(thread: ThreadState): Promise<string>;
   /** Only on a project. */

@@ -25,9 +25,9 @@ export function sharedFolder(
 
   return {
     rootOf,
-    async withSandbox({ id, folder }, work) {
+    async withSandbox({ id, folder }, signal, work) {
       await rootOf();
-      journal.closed.throwIfAborted();
+      signal.throwIfAborted();
       return work(openSandboxes.of(session.id, id, { root, writable: folder.writable }));
     },
     async place(parent, { member, spawn }) {

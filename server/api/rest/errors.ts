@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
-import { FAULT_MESSAGE, REFUSAL_STATUS, sendJson } from '@/server/api/respond';
+import { REFUSAL_STATUS, sendJson } from '@/server/api/respond';
 import { EnvironmentRefusal } from '@/server/environments/store';
-import { Refusal, type RefusalCode } from '@/server/protocol/refusal';
+import { FAULT_MESSAGE, Refusal, type RefusalCode } from '@/server/protocol/refusal';
 
 const ERROR_TYPES: Record<RefusalCode, string> = {
   invalid: 'invalid_request_error',

@@ -3,11 +3,11 @@ import { ZodError, z } from 'zod';
 import { tokenSchema } from '@/server/protocol/accounts';
 import { formatBytes, LIMITS } from '@/server/protocol/limits';
 import type { Permission } from '@/server/protocol/permissions';
-import { Refusal, type RefusalCode } from '@/server/protocol/refusal';
+import { FAULT_MESSAGE, Refusal, type RefusalCode } from '@/server/protocol/refusal';
 import { requirePermission } from '@/server/teams/access';
 import { openShareLink } from '@/server/teams/share-links';
 import { requirePerson } from '@/server/teams/sign-ins';
-import { FAULT_MESSAGE } from '../respond';
+
 import type { Context } from './context';
 
 /** Every procedure says who may call it, and a test holds each to its word. */

@@ -36,11 +36,11 @@ export class BranchWorkspace implements SessionWorkspace {
 
   withSandbox<Result>(
     { id, folder }: ThreadState,
+    signal: AbortSignal,
     work: (sandbox: Sandbox) => Promise<Result>,
   ): Promise<Result> {
-    const { openSandboxes, session, repository, journal } = this.setting;
-    return this.#worktrees.use(folder.ownerId, ({ path }) => {
-      journal.closed.throwIfAborted();
+    const { openSandboxes, session, repository } = this.setting;
+    return this.#worktrees.use(folder.ownerId, signal, ({ path }) => {
       return work(
         openSandboxes.of(session.id, id, {
           root: path,
@@ -52,7 +52,7 @@ export class BranchWorkspace implements SessionWorkspace {
   }
 
   rootOf({ folder }: ThreadState): Promise<string> {
-    return this.#worktrees.use(folder.ownerId, async ({ path }) => path);
+    return this.#worktrees.locked(folder.ownerId, async ({ worktree }) => worktree.path);
   }
 
   review(request: ChangeRequest): Promise<void> {
@@ -85,7 +85,7 @@ export class BranchWorkspace implements SessionWorkspace {
   async place(parent: ThreadState, { id, member, spawn: { who, where } }: Child): Promise<Folder> {
     const { settings } = this.setting.session;
     const writable = mayWrite(member, settings);
-    if (where && 'worktreeOf' in where) return { ownerId: where.worktreeOf, writable };
+    if (where && 'worktreeOf' in where) return this.#asGuest({ ownerId: where.worktreeOf, writable });
 
     const isIsolated = where !== undefined || member.profile.isolation === 'worktree';
     const isDisposable = member.access === 'run' && writable;
@@ -98,7 +98,7 @@ export class BranchWorkspace implements SessionWorkspace {
 
   async prepare(thread: ThreadState, signal: AbortSignal): Promise<void> {
     const { journal } = this.setting;
-    if (!thread.folder.worktree) return;
+    if (!thread.folder.worktree) return void this.#asGuest(thread.folder);
     if (thread.turn?.rounds === 0 && thread.lastOutcome) await this.#reopenFolder(thread, signal);
     await checkpointUserTurn(journal, thread, () =>
       this.#worktrees.checkpoint(thread.id, 'Save work in progress'),
@@ -138,6 +138,19 @@ export class BranchWorkspace implements SessionWorkspace {
     };
   }
 
+  /** Only its owner offers a worktree's changes, so a guest may write there only while that is still to come. */
+  #asGuest(folder: Folder): Folder {
+    const { tree } = this.setting.journal;
+    const owner = tree.thread(folder.ownerId);
+    if (!folder.writable || !owner.parentId || owner.turn) return folder;
+    const request = latestRequestOn(tree, this.#worktrees.placeOf(owner.id).branch);
+    if (request && !isSettled(request)) return folder;
+    throw new Refusal(
+      'conflict',
+      `The worktree of ${owner.name} has no open change request, so changes there would reach nobody. Start an agent without working_dir.`,
+    );
+  }
+
   #cutFrom(parent: ThreadState): Promise<string> {
     return this.#worktrees.checkpoint(parent.folder.ownerId, 'Save work in progress');
   }
@@ -150,6 +163,7 @@ export class BranchWorkspace implements SessionWorkspace {
     const { targetThreadId } = targetOf(setting, this.#worktrees, thread);
     if (!thread.parentId && latestRequestOn(tree, branch)?.state === 'working') return;
 
+    this.requests.giveWayTo(thread.id);
     // In the queue, so that a merge of its request is over one way or the other.
     await this.#worktrees.inQueue(targetThreadId, signal, async () => {
       const request = latestRequestOn(tree, branch);

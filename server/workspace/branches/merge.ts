@@ -15,8 +15,8 @@ import { followLog } from './revision';
 import { requestOf, type Setting, updateRequest } from './setting';
 import type { Worktrees } from './worktrees';
 
-// A gating check is run again when the target moves under it, but not for ever.
-const ATTEMPTS = 4;
+// A merge is made and checked again when its target moves under it, but not for ever.
+const ATTEMPTS = 8;
 
 export interface MergeOrder {
   requestId: string;
@@ -31,7 +31,7 @@ export interface MergeOrder {
 export async function mergeRequest(setting: Setting, worktrees: Worktrees, order: MergeOrder): Promise<void> {
   const { rules } = setting;
   const { requestId, signal } = order;
-  const { targetThreadId, targetBranch } = requestOf(setting, requestId);
+  const { targetThreadId, targetBranch } = await followTarget(setting, worktrees, requestId);
   const isGated = rules.check !== '' && (targetThreadId === null || rules.checkGatesChildren);
   let clearedTree: Oid | undefined;
 
@@ -46,7 +46,7 @@ export async function mergeRequest(setting: Setting, worktrees: Worktrees, order
     return (await completeMerge(setting, requestId, worktree)) ? 'done' : 'moved';
   }
 
-  for (let checks = 0; ; ) {
+  for (let attempts = 0; attempts < ATTEMPTS; attempts++) {
     assertMergeable(setting, order);
     const result = targetThreadId
       ? await worktrees.alone(targetThreadId, signal, async (held) =>
@@ -55,14 +55,13 @@ export async function mergeRequest(setting: Setting, worktrees: Worktrees, order
       : await attempt(found(await worktrees.tip(targetBranch), `The branch ${targetBranch}`));
     if (result === 'done') return;
     if (result === 'moved') continue;
-    if (++checks > ATTEMPTS)
-      throw new Refusal('conflict', `${targetBranch} kept changing while the check ran. Try again.`);
 
     const { status } = await runCheck(setting, requestId, result.commit, signal);
     signal.throwIfAborted();
     if (status !== 'passed' && !(status === 'could_not_run' && order.override)) return;
     clearedTree = result.tree;
   }
+  throw new Refusal('conflict', `${targetBranch} kept changing during the merge. Try again.`);
 }
 
 /**
@@ -85,6 +84,24 @@ export function completeMerge(setting: Setting, requestId: string, worktree?: Wo
     await journal.commit();
     return hasMoved;
   });
+}
+
+/** A target that was continued after its own request was settled has moved to a new branch. */
+async function followTarget(
+  setting: Setting,
+  worktrees: Worktrees,
+  requestId: string,
+): Promise<ChangeRequest> {
+  const request = requestOf(setting, requestId);
+  const place = request.targetThreadId ? worktrees.placeOf(request.targetThreadId) : undefined;
+  if (!place?.branch || place.branch === request.targetBranch) return request;
+  if (await isAncestor(setting.repository.objects, request.base, place.base)) {
+    return updateRequest(setting, requestId, { targetBranch: place.branch });
+  }
+  throw new Refusal(
+    'conflict',
+    `It builds on ${request.targetBranch}, which was closed, and would bring that work back.`,
+  );
 }
 
 function assertMergeable(setting: Setting, { requestId, head, override }: MergeOrder): void {

@@ -51,7 +51,7 @@ export async function offer(
   );
 
   const latest = latestRequestOn(journal.tree, branch);
-  const pinned = { ...target, base, head, files, conflicts, revision: null, problem: null };
+  const pinned = { ...target, base, head, files, conflicts, revision: null };
   const offered = { ...pinned, state: conflicts.length > 0 ? 'conflicted' : state } as const;
   if (latest && !isSettled(latest)) {
     const check = latest.head === head ? latest.check : null;
@@ -72,6 +72,7 @@ export async function offer(
     ...offered,
     check: null,
     queued: null,
+    problem: null,
     merge: null,
     createdAt: now,
     updatedAt: now,

@@ -2,7 +2,7 @@ import { formatDiffText } from '@/server/git/diff/diff-text';
 import type { Actor } from '@/server/protocol/actor';
 import { type ChangeRequest, isSettled, type ReviewAction } from '@/server/protocol/change-request';
 import type { ProjectRules } from '@/server/protocol/project';
-import { Refusal } from '@/server/protocol/refusal';
+import { explain, Refusal } from '@/server/protocol/refusal';
 import { latestRequestOn, reviewBlocker } from '@/server/protocol/review-rules';
 import { runCheck } from './check';
 import { type MergeOrder, mergeRequest } from './merge';
@@ -16,6 +16,8 @@ const DIFF_CHARACTERS = 24_000;
 /** What can be done with a session's change requests, by an agent's tools or by a person. */
 export class RequestDesk {
   readonly rules: ProjectRules;
+  /** The merges that people asked for and that are under way, by the thread whose request it is. */
+  readonly #orders = new Map<string, AbortController>();
 
   constructor(
     private readonly setting: Setting,
@@ -60,22 +62,30 @@ export class RequestDesk {
     await this.#release(requestOf(this.setting, requestId));
   }
 
-  async review({ id, head, queued }: ChangeRequest): Promise<void> {
+  /** A check can take half an hour, which a message to the request's agent should not have to wait. */
+  giveWayTo(threadId: string): void {
+    this.#orders
+      .get(threadId)
+      ?.abort(new Refusal('conflict', 'The merge was called off, because its agent went back to work.'));
+  }
+
+  async review({ id, threadId, head, queued }: ChangeRequest): Promise<void> {
     if (!queued) return;
     const { setting } = this;
     const { action, actor, override } = queued;
+    const order = new AbortController();
+    const signal = AbortSignal.any([order.signal, setting.journal.closed]);
+    this.#orders.set(threadId, order);
     let problem: string | null = null;
     try {
-      if (action === 'merge')
-        await this.merge({ requestId: id, head, override, actor, signal: setting.journal.closed });
+      if (action === 'merge') await this.merge({ requestId: id, head, override, actor, signal });
       else if (action === 'close') await this.close(id, actor);
       else if (requestOf(setting, id).state === 'closed') this.#move(id, action, 'open', actor);
     } catch (error) {
       setting.journal.closed.throwIfAborted();
-      if (!(error instanceof Refusal)) setting.reportError(error);
-      problem =
-        error instanceof Refusal ? error.message : "Something went wrong. The server's log has the details.";
+      problem = explain(error, setting.reportError);
     }
+    this.#orders.delete(threadId);
     updateRequest(setting, id, { queued: null, problem });
   }
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { fsck } from '@/server/git/testing/native-git';
-import { addSession, call, together } from '@/test/crew';
+import { addSession, call, gate, never, requestIdIn, together } from '@/test/crew';
 import { bash, delegate, mergeAll, onRequest, startOnFiles, write } from '../testing/project';
 
 const FILES = { 'a.txt': 'a\n' };
@@ -137,7 +137,101 @@ it('reopens a closed request, whose work is still there to merge', async () => {
   expect(session.filesOn()).toMatchObject({ b: 'b' });
 });
 
+it('fails once, and is held, when a continued child cannot get its new branch', async () => {
+  const session = await startOnFiles(
+    FILES,
+    oneWorker(
+      [write('b', 'b'), 'Done'],
+      [({ news }) => together(onRequest('merge', news[0]), bash('truncate -s 101M huge')), 'Noted'],
+    ),
+  );
+  await session.rest();
+  const [request] = await session.changes();
+  await revise(session, request, 'More');
+  expect((await session.thread('worker')).hold).toMatchObject({
+    reason: 'failed',
+    detail: expect.stringContaining('huge'),
+  });
+  expect(await session.events('turn.failed')).toHaveLength(1);
+});
+
+it('merges into the new branch of a target that has moved on', async () => {
+  const session = await startOnFiles(FILES, {
+    lead: { roster: ['senior'], says: [delegate('senior'), mergeAll, 'Noted'] },
+    senior: { roster: ['junior'], says: [together(write('s', 's'), delegate('junior')), 'Done'] },
+    junior: { says: [write('j', 'j'), 'Done'] },
+  });
+  await session.rest();
+  const [junior, senior] = await session.changes();
+  await expect(session.review('merge', junior)).rejects.toThrow('Continue senior first');
+  await revise(session, senior, 'Go on');
+  expect((await session.review('merge', junior)).state).toBe('merged');
+  expect(session.filesOn(`${senior.branch}-2`)).toEqual({ 'a.txt': 'a', s: 's', j: 'j' });
+});
+
+it('refuses to let a guest write into a worktree whose request is settled', async () => {
+  const agent = (input) =>
+    call('agent', {
+      description: 'Work',
+      prompt: 'Work',
+      subagent_type: 'worker',
+      run_in_background: false,
+      ...input,
+    });
+  const session = await startOnFiles(FILES, {
+    lead: {
+      delegation: 'subagents',
+      roster: ['worker'],
+      says: [agent(), mergeAll, ({ news }) => agent({ working_dir: requestIdIn(news[0]) }), 'Oh'],
+    },
+    worker: { says: [write('b', 'b'), 'Done'] },
+  });
+  expect((await session.rest()).threads.size).toBe(2);
+  expect(session.heard('lead').at(-1)).toContain('has no open change request');
+});
+
+it('drops a write that is interrupted while it waits behind a merge', async () => {
+  const turn = gate();
+  const spawn = (agent_id) => call('create_agent', { agent_id, task: 'Work' });
+  const session = await startOnFiles(
+    FILES,
+    {
+      lead: {
+        roster: ['worker', 'writer'],
+        says: [delegate('worker'), together(spawn('writer'), bash('sleep 600')), never],
+      },
+      worker: { isolation: 'worktree', says: [write('b', 'b'), 'Done'] },
+      writer: { says: [turn.after(write('late', 'late'))] },
+    },
+    { options: { isolation: 'shared' } },
+  );
+  const hasStarted = (thread) => thread.turn?.calls[0]?.phase === 'started';
+  const lead = await session.thread('lead', hasStarted);
+  await session.command({ type: 'review', action: 'merge', requestId: (await session.changes())[0].id });
+  turn.open();
+  await session.command({ type: 'interrupt', threadId: (await session.thread('writer', hasStarted)).id });
+  await session.thread('writer', ({ status }) => status === 'held');
+  await session.command({ type: 'interrupt', threadId: lead.id });
+  await session.rest();
+  expect(session.filesOn()).toEqual({ 'a.txt': 'a', b: 'b' });
+});
+
 describe('the check', () => {
+  it('gives way to a message for the agent, and says that the merge was called off', async () => {
+    const session = await startOnFiles(
+      FILES,
+      { lead: { says: [write('b', 'b'), 'Done'] } },
+      { rules: { check: 'sleep 600' } },
+    );
+    const [request] = (await session.rest()).changeRequests.values();
+    await session.command({ type: 'review', action: 'merge', requestId: request.id });
+    await session.until(({ changeRequests }) => changeRequests.get(request.id).check);
+    expect(await revise(session, request, 'Wait')).toMatchObject({
+      state: 'open',
+      problem: expect.stringContaining('called off'),
+    });
+  });
+
   const WORK = oneWorker([write('b', 'b'), 'Done'], [mergeAll, 'Noted']);
   const FAILING = 'ls; touch litter; test -f missing';
 

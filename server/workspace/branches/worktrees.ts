@@ -35,11 +35,20 @@ export class Worktrees {
   constructor(private readonly setting: Setting) {}
 
   /** For a tool call: the worktree stays as it is, but for what commands do, until `work` ends. */
-  use<Result>(ownerId: string, work: (worktree: Worktree) => Promise<Result>): Promise<Result> {
-    const holding = this.#holding(ownerId);
-    return holding.files.runExclusive(async () =>
-      work(holding.worktree ?? (await this.locked(ownerId, async (held) => held.worktree))),
-    );
+  async use<Result>(
+    ownerId: string,
+    signal: AbortSignal,
+    work: (worktree: Worktree) => Promise<Result>,
+  ): Promise<Result> {
+    const release = await this.#takePlaces(ownerId, 1, signal);
+    try {
+      const worktree =
+        this.#holding(ownerId).worktree ?? (await this.locked(ownerId, async (held) => held.worktree));
+      signal.throwIfAborted();
+      return await work(worktree);
+    } finally {
+      release();
+    }
   }
 
   locked<Result>(ownerId: string, work: (held: LockedWorktree) => Promise<Result>): Promise<Result> {
@@ -63,12 +72,7 @@ export class Worktrees {
     signal: AbortSignal,
     work: (held: LockedWorktree) => Promise<Result>,
   ): Promise<Result> {
-    const release = await abortably(
-      this.#holding(ownerId)
-        .files.acquire(ALL_PLACES)
-        .then(([, done]) => done),
-      signal,
-    );
+    const release = await this.#takePlaces(ownerId, ALL_PLACES, signal);
     return this.locked(ownerId, work).finally(release);
   }
 
@@ -131,6 +135,14 @@ export class Worktrees {
         mergeParent,
       })
     ).head;
+  }
+
+  #takePlaces(ownerId: string, places: number, signal: AbortSignal): Promise<() => void> {
+    const taken = this.#holding(ownerId).files.acquire(places);
+    return abortably(
+      taken.then(([, release]) => release),
+      signal,
+    );
   }
 
   #holding(ownerId: string | null): Holding {
