@@ -21,7 +21,7 @@ export function mergeVerdict(tree: SessionTree, request: ChangeRequest, head: st
   const check = request.check?.head === head ? request.check.status : undefined;
   const reasons = {
     failed:
-      'The check failed on the merged result, so nothing was merged. Send the agent a review, or merge to run the check again.',
+      'The check failed on the merged result, so nothing was merged. Request changes, or merge again to rerun it.',
     could_not_run: 'The check could not run, so nothing was merged. Try again, or merge without it.',
   };
   const checkReason = check === 'failed' || check === 'could_not_run' ? reasons[check] : undefined;

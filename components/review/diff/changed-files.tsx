@@ -35,7 +35,7 @@ export function ChangedFiles({ reading, onSelect }: { reading: Reading; onSelect
   const currentIndex = rows.findIndex(({ path }) => path === current);
   useEffect(() => {
     if (currentIndex >= 0) list.scrollToIndex(currentIndex);
-  }, [current]);
+  }, [current, filter]);
 
   function toggle(folder: string) {
     const next = new Set(closed);

@@ -95,10 +95,10 @@ function Line({ path, line, side, isWrapped, showsReturns, mayComment }: LinePro
   const numbers = (
     <>
       {side !== 'new' && (
-        <span className={cn('w-11', LINE_NUMBER)}>{'oldNumber' in line && line.oldNumber}</span>
+        <span className={cn('w-9 sm:w-12', LINE_NUMBER)}>{'oldNumber' in line && line.oldNumber}</span>
       )}
       {side !== 'old' && (
-        <span className={cn('w-11', LINE_NUMBER)}>{'newNumber' in line && line.newNumber}</span>
+        <span className={cn('w-9 sm:w-12', LINE_NUMBER)}>{'newNumber' in line && line.newNumber}</span>
       )}
       <span className="w-5 select-none text-center text-muted-foreground">{sign}</span>
     </>
