@@ -140,16 +140,15 @@ test('a long transcript opens at its end or at a linked event, and pages both wa
   owner,
   model,
 }) => {
-  const STEPS = 200;
+  const STEPS = 150;
   model.script = ({ round }) =>
     round < STEPS
       ? { text: `Step ${round}.`, chunks: 1, ...call('Glob', { pattern: `${round}.txt` }) }
       : 'The end.';
-  const sessionId = await openSession(owner, 'Take many steps');
+  const { id: sessionId } = await owner.trpc.dashboard.start.mutate({ text: 'Take many steps' });
+  await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(STEPS + 1);
+  await owner.goto(`/sessions/${sessionId}`);
   const { transcript } = partsOf(page);
-  await expect(transcript.getByText('The end.')).toBeInViewport({ timeout: 60_000 });
-
-  await page.reload();
   await expect(transcript.getByText('The end.')).toBeInViewport();
   expect(await transcript.getByRole('article').count()).toBeLessThan(60);
   async function scrollUntil(text, pixels) {

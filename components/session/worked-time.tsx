@@ -8,5 +8,5 @@ import { workedMs } from './model/activity';
 /** The time that a thread has spent in turns. It ticks during one. */
 export function WorkedTime({ thread }: { thread: ThreadState }) {
   const ms = workedMs(thread, useNow(thread.turn ? 1000 : null));
-  return thread.turn && ms < 1000 ? '0s' : formatDuration(ms);
+  return ms === 0 || (thread.turn && ms < 1000) ? '0s' : formatDuration(ms);
 }

@@ -51,7 +51,7 @@ export function ThreadFacts({ threadId }: { threadId: string }) {
           </Fact>
         )}
         <Fact name="Started">{formatDateTime(thread.createdAt)}</Fact>
-        <Fact name="Worked">
+        <Fact name="Duration">
           <WorkedTime thread={thread} />
         </Fact>
         <Fact name="Files">

@@ -38,7 +38,8 @@ export function TimelineLane({ thread, lane = { spans: [], marks: [] }, range, n
         className="block h-6 truncate pt-1 text-xs hover:underline"
         style={{ paddingLeft: Math.min(thread.depth, 5) * 8 }}
       >
-        {thread.name} <span className="text-muted-foreground">{thread.description}</span>
+        {thread.description || thread.name}{' '}
+        <span className="text-muted-foreground">{thread.description && thread.name}</span>
       </ThreadLink>
       <div className="relative h-3.5">
         {spans.map(({ seq, left, right, isOpen }) => (

@@ -17,6 +17,7 @@ import { LANE_PIXELS, MARKS, TimelineLane } from './timeline-lane';
 const TRACK_INSET = 16;
 const SLOT_PIXELS = 10;
 const TICK_PIXELS = 70;
+const LABEL_PIXELS = 20;
 
 /** A lane for each thread, over the session's whole life or the part zoomed into. */
 export function TimelineView({ selectedId }: { selectedId: string }) {
@@ -130,7 +131,7 @@ export function TimelineView({ selectedId }: { selectedId: string }) {
               className="absolute inset-y-0 whitespace-nowrap border-l pl-1"
               style={{ left: `${left * 100}%` }}
             >
-              {tickLabel(offset)}
+              {(1 - left) * width > LABEL_PIXELS && tickLabel(offset)}
             </span>
           ))}
         </div>

@@ -149,7 +149,7 @@ function Progress({ item: { result, isAsking }, threadId }: Props) {
       {fault && (
         <Badge tone={fault.tone}>{exitCode && status === 'error' ? `Exit ${exitCode}` : fault.label}</Badge>
       )}
-      <span className="shrink-0 text-muted-foreground text-xs tabular-nums">
+      <span className="shrink-0 text-muted-foreground text-xs tabular-nums empty:hidden">
         {[exitCode === 0 && 'exit 0', durationMs !== undefined && formatDuration(durationMs)]
           .filter(Boolean)
           .join(' · ')}

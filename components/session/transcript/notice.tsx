@@ -17,6 +17,7 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { formatCount, formatDuration } from '@/components/ui/format';
+import { isSettled } from '@/server/protocol/change-request';
 import type { EventOf } from '@/server/protocol/events';
 import { useMemberWho } from '../context';
 import { Markdown } from '../markdown';
@@ -87,7 +88,7 @@ export function Notice({ event }: { event: NoticeEvent }) {
       const { state, files, targetBranch, conflicts } = event.request;
       const verb = {
         working: 'is being revised',
-        open: 'was offered',
+        open: 'was opened',
         conflicted: `conflicts in ${conflicts.join(', ')}`,
         blocked: 'is blocked',
         merged: 'was merged',
@@ -96,8 +97,8 @@ export function Notice({ event }: { event: NoticeEvent }) {
       return (
         <Line icon={GitBranch}>
           <span className="flex flex-wrap items-center gap-x-2">
-            A change to {formatCount(files, 'file')} of {targetBranch} {verb}
-            {event.actor && ` (${event.actor.name})`}.
+            The change request into {targetBranch} ({formatCount(files, 'file')}) {verb}
+            {event.actor && isSettled(event.request) && ` by ${event.actor.name}`}.
             <RequestLink request={event.request} />
           </span>
         </Line>
