@@ -36,6 +36,10 @@ const variablesSchema = z.object({
   DEPUTREE_API_KEY: z.string().min(24, 'Must have at least 24 characters').optional(),
   DEPUTREE_PRIVATE_ADDRESSES: list(',').pipe(z.array(allowedAddressSchema)),
   DEPUTREE_TOOLCHAIN_FOLDERS: list(delimiter),
+  DEPUTREE_BROWSER: z.string().optional(),
+  DEPUTREE_SEARXNG_URL: httpUrl.optional(),
+  DEPUTREE_BRAVE_KEY: z.string().optional(),
+  DEPUTREE_BRAVE_URL: httpUrl.default('https://api.search.brave.com'),
   DEPUTREE_MAX_ACTIVE_THREADS: count,
   DEPUTREE_MAX_DEPTH: count,
   DEPUTREE_MAX_CHILDREN: count,
@@ -85,6 +89,14 @@ export function readConfig(environment: Record<string, string | undefined>) {
     apiKey: variables.DEPUTREE_API_KEY,
     privateAddresses: variables.DEPUTREE_PRIVATE_ADDRESSES,
     toolchainFolders: variables.DEPUTREE_TOOLCHAIN_FOLDERS,
+    web: {
+      /** The Chromium program. Left unset, it is looked for on the PATH. */
+      browser: variables.DEPUTREE_BROWSER,
+      searxngUrl: variables.DEPUTREE_SEARXNG_URL,
+      brave: variables.DEPUTREE_BRAVE_KEY
+        ? { key: variables.DEPUTREE_BRAVE_KEY, url: variables.DEPUTREE_BRAVE_URL }
+        : undefined,
+    },
     limits: sessionLimitsSchema.parse({
       activeThreads: variables.DEPUTREE_MAX_ACTIVE_THREADS,
       delegationDepth: variables.DEPUTREE_MAX_DEPTH,

@@ -19,6 +19,7 @@ import { sessionLoader } from '@/server/sessions/load-session';
 import { bootstrap } from '@/server/teams/bootstrap';
 import { createTeamModels } from '@/server/teams/team-models';
 import { openVault } from '@/server/teams/vault';
+import { startWebhooks } from '@/server/webhooks/dispatcher';
 import { OpenSandboxes } from '@/server/workspace/open-sandboxes';
 
 export interface App {
@@ -108,6 +109,8 @@ async function assemble(config: Config, web: Web, defer: Defer): Promise<Omit<Ap
   const services = { ...parts, ownership };
 
   const { setupUrl } = await bootstrap(services);
+  const webhooks = startWebhooks(services);
+  defer(() => webhooks.close());
   await ownership.start();
   const http = await attachHttp(server, services, { web });
   defer(() => http.close());

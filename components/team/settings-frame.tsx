@@ -13,6 +13,9 @@ import type { Permission } from '@/server/protocol/permissions';
 const TABS: { label: string; path: string; needs: Permission }[] = [
   { label: 'General', path: '/settings', needs: 'read' },
   { label: 'Models', path: '/settings/models', needs: 'models:manage' },
+  { label: 'Environments', path: '/settings/environments', needs: 'environments:manage' },
+  { label: 'MCP servers', path: '/settings/mcp', needs: 'profiles:manage' },
+  { label: 'External agents', path: '/settings/agents', needs: 'profiles:manage' },
   { label: 'Members', path: '/settings/members', needs: 'read' },
   { label: 'API keys', path: '/settings/keys', needs: 'keys:manage' },
   { label: 'Audit log', path: '/settings/audit', needs: 'audit:read' },
@@ -27,10 +30,7 @@ export function SettingsFrame({ children }: { children: ReactNode }) {
     <Page className="max-w-4xl gap-8">
       <div className="space-y-3">
         <PageHeader title="Settings" />
-        <nav
-          aria-label="Settings"
-          className="flex gap-2 overflow-x-auto border-b max-sm:justify-between max-sm:text-xs sm:gap-5"
-        >
+        <nav aria-label="Settings" className="flex gap-5 overflow-x-auto whitespace-nowrap border-b">
           {TABS.filter(({ needs }) => team.can(needs)).map((tab) => (
             <Link
               key={tab.path}

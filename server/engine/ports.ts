@@ -2,7 +2,15 @@ import type { Artifact, Batch } from '@/server/protocol/batch';
 import type { ChangeRequest } from '@/server/protocol/change-request';
 import type { Input } from '@/server/protocol/commands';
 import type { Models, ToolDeclaration } from '@/server/protocol/conversation';
-import type { Ending, Folder, Outcome, Preview, ReportKind, SessionEvent } from '@/server/protocol/events';
+import type {
+  Ask,
+  Ending,
+  Folder,
+  Outcome,
+  Preview,
+  ReportKind,
+  SessionEvent,
+} from '@/server/protocol/events';
 import type { SessionLimits } from '@/server/protocol/limits';
 import type { Crew, CrewMember, Policy } from '@/server/protocol/profile';
 import type { SessionTree } from '@/server/protocol/session-tree';
@@ -53,7 +61,10 @@ export interface Equipment {
   policy(tool: EngineTool): Exclude<Policy, 'deny'> | { denied: string };
 }
 
-export type EngineTool<Input = unknown> = Tool<Input, CallContext, ToolOutput | Directive>;
+export interface EngineTool<Input = unknown> extends Tool<Input, CallContext, ToolOutput | Directive> {
+  /** For a tool that was defined elsewhere: its JSON Schema as given, and its policy. */
+  foreign?: { parameters: ToolDeclaration['parameters']; policy: Policy; runsOnClient?: true };
+}
 
 export interface CallContext extends Seat {
   tree: SessionTree;
@@ -68,7 +79,7 @@ export type Directive =
   | { directive: 'spawn'; spawn: Spawn; receipt: ((childId: string) => string) | 'block' }
   | { directive: 'send'; childId: string; text: string; receipt: string }
   | { directive: 'report'; kind: ReportKind }
-  | { directive: 'ask'; question: string; options: string[] };
+  | { directive: 'ask'; ask: Ask };
 
 export interface Spawn {
   task: string;

@@ -26,7 +26,7 @@ async function runCall(context: StepContext, callId: string): Promise<void> {
   const { journal, ports, tree, crew, member, signal } = context;
   const threadId = context.thread().id;
   const startedAt = performance.now();
-  const finish: Finish = (status, { text, exitCode, changedFile }, extra) => {
+  const finish: Finish = (status, { text, exitCode, changedFile, image }, extra) => {
     const durationMs = Math.round(performance.now() - startedAt);
     const output = excerptFor(context, threadId, text);
     journal.append(threadId, {
@@ -37,6 +37,7 @@ async function runCall(context: StepContext, callId: string): Promise<void> {
       durationMs,
       exitCode,
       changedFile,
+      imageId: image && journal.addArtifact(image),
       ...extra,
     });
   };
@@ -110,9 +111,7 @@ async function obey(
       const text = directive.kind === 'result' && hasLooseEnds ? REPORT_HELD : REPORT_SENT;
       return finish('ok', { text }, { reports: directive.kind });
     }
-    case 'ask': {
-      const { question, options } = directive;
-      journal.append(thread.id, { type: 'call.asked', callId, ask: { kind: 'question', question, options } });
-    }
+    case 'ask':
+      journal.append(thread.id, { type: 'call.asked', callId, ask: directive.ask });
   }
 }

@@ -6,7 +6,6 @@ import {
   INHERIT_MODEL,
   profileSchema,
   type ToolName,
-  WEB_TOOLS,
   WORKSPACE_TOOLS,
 } from '@/server/protocol/profile';
 import type { Definition } from './definition';
@@ -52,7 +51,7 @@ const TABLE: Record<string, Builtin> = {
   },
   'web-search': {
     description: 'Searches and reads the web, and answers with its sources.',
-    tools: WEB_TOOLS,
+    tools: ['WebFetch', 'WebSearch'],
   },
   'web-tester': {
     description: 'Tests a web app in a real browser, and returns findings and screenshots.',

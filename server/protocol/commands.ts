@@ -2,12 +2,16 @@ import { z } from 'zod';
 import type { Actor } from './actor';
 import type { Budget } from './budget';
 import type { ReviewAction } from './change-request';
-import { messageTextSchema } from './limits';
+import { bytesUpTo, LIMITS } from './limits';
 
 export const answerSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('allow'), scope: z.enum(['once', 'session']) }),
   z.object({ kind: z.literal('deny'), reason: z.string().max(10_000).optional() }),
-  z.object({ kind: z.literal('reply'), text: messageTextSchema }),
+  z.object({
+    kind: z.literal('reply'),
+    text: bytesUpTo(LIMITS.messageBytes),
+    isError: z.boolean().optional(),
+  }),
 ]);
 export type Answer = z.infer<typeof answerSchema>;
 

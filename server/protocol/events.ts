@@ -70,6 +70,8 @@ export interface Call {
 
 export type Ask =
   | { kind: 'approval'; tool: string; arguments: string }
+  /** A REST client is to run the tool, and to reply with its result. */
+  | { kind: 'client'; tool: string; arguments: string }
   | { kind: 'question'; question: string; options: string[] };
 
 export type CallStatus = 'ok' | 'error' | 'denied' | 'interrupted' | 'unknown';
@@ -152,6 +154,8 @@ export type EventBody =
       status: CallStatus;
       output: Excerpt;
       durationMs?: number;
+      /** The artifact that holds a picture for people, as a data URL. */
+      imageId?: string;
       /** The call was this turn's report to the parent. */
       reports?: ReportKind;
     } & ToolFacts)

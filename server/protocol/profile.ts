@@ -3,7 +3,7 @@ import { LIMITS, lineUpTo } from './limits';
 
 /** The tools that a profile can list. Delegation tools come with its roster instead. */
 export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep', 'ListDirectory', 'Bash'] as const;
-export const WEB_TOOLS = ['WebFetch', 'WebSearch'] as const;
+export const WEB_TOOLS = ['WebFetch', 'WebSearch', 'Browser'] as const;
 export const toolNameSchema = z.enum([...WORKSPACE_TOOLS, ...WEB_TOOLS]);
 export type ToolName = z.infer<typeof toolNameSchema>;
 
@@ -24,6 +24,15 @@ export const rosterEntrySchema = z.object({
   name: lineUpTo(256).optional(),
 });
 export type RosterEntry = z.infer<typeof rosterEntrySchema>;
+
+/** A tool that a REST client runs itself. */
+export const clientToolSchema = z.object({
+  name: z.string().regex(/^[\w-]{1,128}$/, 'Must be 1 to 128 letters, digits, "_" or "-"'),
+  description: z.string(),
+  /** A JSON Schema of an object. */
+  parameters: z.record(z.string(), z.json()),
+  policy: policySchema.default('allow'),
+});
 
 export const profileSchema = z.object({
   name: lineUpTo(256),
@@ -47,6 +56,7 @@ export const profileSchema = z.object({
   color: lineUpTo(40).optional(),
   /** The team's MCP servers that it may use, by name. */
   mcpServers: z.array(lineUpTo(256)).optional(),
+  clientTools: z.array(clientToolSchema).optional(),
   /** A disabled profile is kept and listed, but never run. */
   disabled: z.boolean().optional(),
   /** Binds the profile to an ACP connection, in place of a model, tools and a roster. */

@@ -17,6 +17,8 @@ export interface SessionSettings extends SessionOptions {
   headless: boolean;
   /** Runs on the scripted demo model instead of the team's models. */
   demo: boolean;
+  /** The vaults whose credentials its MCP servers may use. */
+  vaultIds?: string[];
   project?: {
     id: string;
     /** The branch that the session started from and that its work merges into. */

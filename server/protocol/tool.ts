@@ -10,6 +10,8 @@ export interface ToolFacts {
 export interface ToolOutput extends ToolFacts {
   text: string;
   isError?: boolean;
+  /** A picture for people, as a data URL. The model sees only the text. */
+  image?: string;
 }
 
 /** A tool reports a bad call by throwing a `Refusal` that tells the model how to correct it. */

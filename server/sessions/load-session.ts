@@ -2,13 +2,15 @@ import type { LoadSession } from '@/server/cluster/ownership';
 import { completeSnapshot, readArtifact, readEvents, readInbox } from '@/server/db/log/reading';
 import type { Claim } from '@/server/db/log/rows';
 import { Journal } from '@/server/engine/journal';
-import type { Log, SessionPorts } from '@/server/engine/ports';
+import type { Log, Seat, SessionPorts } from '@/server/engine/ports';
 import { SessionRunner } from '@/server/engine/session-runner';
+import { mcpTools } from '@/server/mcp/tools';
 import type { Batch } from '@/server/protocol/batch';
 import type { Services } from '@/server/services';
 import { teamBudgetGate } from '@/server/teams/team-budget';
 import { teamSecrets } from '@/server/teams/team-secrets';
 import { equipSeat } from '@/server/tools/equip';
+import { webTools } from '@/server/tools/web';
 import { openWorkspace } from '@/server/workspace/open-workspace';
 import { loadCrew } from './crews';
 import { toSessionRecord } from './records';
@@ -35,6 +37,8 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
     const reportError = (err: unknown) => logger.error({ err, sessionId }, 'A step of a session failed');
     const workspace = await openWorkspace(services, session, journal, reportError);
     const { demo } = session.settings;
+    const outside = { services, session, workspace };
+    const outsideTools = (seat: Seat) => [...webTools(outside, seat), ...mcpTools(outside, seat)];
 
     let secrets = await teamSecrets(services, session.teamId);
     const teamModels = services.gateway.forTeam(async () => {
@@ -48,7 +52,12 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
       models: demo ? services.demoModels : teamModels,
       loadCrew: (hash) => loadCrew(db, hash),
       equip: (seat) =>
-        equipSeat(seat, { settings: session.settings, workspace, shell: services.sandboxes.shell }),
+        equipSeat(seat, {
+          settings: session.settings,
+          workspace,
+          shell: services.sandboxes.shell,
+          outsideTools,
+        }),
       limits: () => config.limits,
       teamBudgetProblem: demo ? async () => undefined : teamBudgetGate(services, session.teamId),
       secrets: () => secrets,

@@ -1,4 +1,5 @@
 import type { TeamDb } from '@/server/db/team-db';
+import { withMcpTools } from '@/server/mcp/crew-tools';
 import { resolveCrew } from '@/server/profiles/crew';
 import { repositoryFiles } from '@/server/projects/repository-files';
 import type { Crew } from '@/server/protocol/profile';
@@ -15,5 +16,10 @@ export async function crewInSession(
   const { project, safeMode } = settings;
   const repository =
     project && !safeMode ? await repositoryFiles(services, db, project.id, project.branch) : undefined;
-  return resolveCrew(db, { ref, projectId: project?.id, repository });
+  return withMcpTools(
+    services,
+    db,
+    await resolveCrew(db, { ref, projectId: project?.id, repository }),
+    settings.vaultIds,
+  );
 }

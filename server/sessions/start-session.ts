@@ -1,3 +1,4 @@
+import { withMcpTools } from '@/server/mcp/crew-tools';
 import { type CrewRequest, resolveCrew } from '@/server/profiles/crew';
 import { newId } from '@/server/protocol/ids';
 import type { SessionOptions } from '@/server/protocol/session-settings';
@@ -14,6 +15,7 @@ export interface SessionRequest
   options: SessionOptions;
   headless: boolean;
   demo?: boolean;
+  vaultIds?: string[];
   /** Without a branch, the project's default one. */
   project?: { id: string; branch?: string };
 }
@@ -23,13 +25,14 @@ export async function startSession(
   access: Access,
   request: SessionRequest,
 ): Promise<SessionRecord> {
-  const { profile, options, headless, demo = false, project, ...draft } = request;
+  const { profile, options, headless, demo = false, project, vaultIds, ...draft } = request;
   const start = project && (await startOnProject(services, access, project, options));
+  const crew = await resolveCrew(access.db, { ...profile, projectId: project?.id, repository: start?.files });
   return createSession(services, access, {
     ...draft,
     id: newId('sesn'),
-    crew: await resolveCrew(access.db, { ...profile, projectId: project?.id, repository: start?.files }),
-    settings: { ...options, headless, demo, project: start?.settings },
+    crew: await withMcpTools(services, access.db, crew, vaultIds),
+    settings: { ...options, headless, demo, vaultIds, project: start?.settings },
     base: start?.base,
   });
 }

@@ -109,6 +109,7 @@ function sharedBody(event: EventBody): EventBody {
         'reports',
         'exitCode',
         'changedFile',
+        'imageId',
       );
     case 'change_request.updated':
       return {

@@ -13,5 +13,8 @@ export const askUserQuestionTool: EngineTool<z.infer<typeof input>> = {
     'Asks the user a question and waits for the answer. Use it only when you cannot go on without one.',
   input,
   effect: 'logged',
-  run: async ({ question, options = [] }) => ({ directive: 'ask', question, options }),
+  run: async ({ question, options = [] }) => ({
+    directive: 'ask',
+    ask: { kind: 'question', question, options },
+  }),
 };

@@ -10,6 +10,7 @@ import { askUserQuestionTool } from './ask-user-question';
 import { closeRequestTool } from './change-requests/close';
 import { mergeRequestTool } from './change-requests/merge';
 import { REVIEWER, readRequestTool } from './change-requests/read';
+import { clientTools } from './client-tools';
 import { listAgentsTool } from './delegation/list-agents';
 import { delegatesOf } from './delegation/roster';
 import { sendToParentTool } from './delegation/send-to-parent';
@@ -23,6 +24,8 @@ export interface ToolSetting {
   settings: SessionSettings;
   workspace: SessionWorkspace;
   shell: ShellStatus;
+  /** The tools that reach beyond the sandbox: the web's, and those of MCP servers. */
+  outsideTools(seat: Seat): EngineTool[];
 }
 
 /** A thread's prompt, tools and policies. A fork is shown exactly what its parent is, and restricted on use. */
@@ -32,6 +35,8 @@ export function equipSeat(seat: Seat, setting: ToolSetting): Equipment {
   const delegation = delegationTools(seat, isCoordinator, setting);
   const tools = [
     ...fileTools(seat, setting.workspace),
+    ...setting.outsideTools(seat),
+    ...clientTools(seat.member),
     ...delegation,
     ...reviewTools(seat, delegation.length > 0, setting.workspace),
     isCoordinator ? askUserQuestionTool : sendToParentTool,
@@ -87,11 +92,11 @@ function forkDenial({ thread: { fork } }: Seat, tool: EngineTool, delegation: En
 
 function policyOf(
   { member }: Seat,
-  { name, effect }: EngineTool,
+  { name, effect, foreign }: EngineTool,
   { settings, workspace }: ToolSetting,
 ): ReturnType<Equipment['policy']> {
   if (name === 'change_request_merge' && workspace.requests?.rules.approveChildMerges) return 'ask';
-  const policy = member.profile.policies[name as ToolName] ?? 'allow';
+  const policy = foreign?.policy ?? member.profile.policies[name as ToolName] ?? 'allow';
   if (policy === 'deny') return { denied: `Your profile does not allow ${name}.` };
   if (effect !== 'write') return policy;
   // Bash stays, on a read-only mount.
@@ -101,7 +106,8 @@ function policyOf(
 
 const parametersCache = new WeakMap<z.ZodType, ToolDeclaration['parameters']>();
 
-function declare({ name, description, input }: EngineTool): ToolDeclaration {
+function declare({ name, description, input, foreign }: EngineTool): ToolDeclaration {
+  if (foreign) return { name, description, parameters: foreign.parameters };
   const parameters = parametersCache.get(input) ?? toParameters(input);
   parametersCache.set(input, parameters);
   return { name, description, parameters };

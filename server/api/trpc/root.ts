@@ -1,7 +1,10 @@
 import { accountRouter } from './routers/account';
+import { acpRouter } from './routers/acp';
 import { changeRequestRouter } from './routers/change-request';
 import { dashboardRouter } from './routers/dashboard';
+import { environmentRouter } from './routers/environment';
 import { mailboxRouter } from './routers/mailbox';
+import { mcpRouter } from './routers/mcp';
 import { modelsRouter } from './routers/models';
 import { profileRouter } from './routers/profile';
 import { projectRouter } from './routers/project';
@@ -23,6 +26,9 @@ export const appRouter = router({
   dashboard: dashboardRouter,
   project: projectRouter,
   changeRequest: changeRequestRouter,
+  environment: environmentRouter,
+  mcp: mcpRouter,
+  acp: acpRouter,
 });
 
 export type AppRouter = typeof appRouter;

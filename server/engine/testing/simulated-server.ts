@@ -104,7 +104,12 @@ export class SimulatedServer {
       workspace,
       loadCrew: async () => world.crew,
       equip(seat) {
-        const equipment = equipSeat(seat, { settings: SETTINGS, workspace, shell: { kind: 'bubblewrap' } });
+        const equipment = equipSeat(seat, {
+          settings: SETTINGS,
+          workspace,
+          shell: { kind: 'bubblewrap' },
+          outsideTools: () => [],
+        });
         seats.set(equipment.declarations, seat);
         return equipment;
       },
@@ -141,7 +146,7 @@ export class SimulatedServer {
         await scheduler.wait();
         if (world.brokenFolders.has(id)) throw new Refusal('conflict', 'Its folder cannot be readied.');
       },
-      withSandbox: ({ id }, work) =>
+      withSandbox: ({ id }, _signal, work) =>
         work({
           async run(command, { signal }) {
             world.observe(() => world.noteWrite(id, command));

@@ -9,6 +9,7 @@ const ALIASES: Record<ToolName, string[]> = {
   Grep: ['grep_search', 'search_file_content'],
   ListDirectory: ['LS', 'list'],
   Bash: ['run_command', 'run_shell_command', 'shell'],
+  Browser: [],
   WebFetch: [],
   WebSearch: [],
 };

@@ -1,0 +1,6 @@
+import type { EngineTool, Seat } from '@/server/engine/ports';
+import type { OutsideSetting } from '@/server/tools/outside-setting';
+
+export function mcpTools(_setting: OutsideSetting, _seat: Seat): EngineTool[] {
+  return [];
+}
