@@ -198,3 +198,41 @@ test("the month's budget warns, pauses work, and resumes it when raised", async 
   await expect(page.getByText('25% of 100K tokens')).toBeVisible();
   await expect(page.getByText(/is paused|is spent/)).toHaveCount(0);
 });
+
+test('a session held by an unknown price is resumed once the price is set', async ({ owner, page }) => {
+  await owner.trpc.dashboard.setBudget.mutate({ cost: 5 });
+  await start(owner, 'Priceless');
+  await owner.goto();
+  await expect(page.getByText('1 session is paused by a budget')).toBeVisible();
+
+  const [provider] = (await owner.trpc.models.settings.query()).providers;
+  const models = provider.models.map((model) => ({ ...model, prices: { input: 100, output: 100 } }));
+  await owner.trpc.models.saveProvider.mutate({ ...provider, models });
+  await page.getByRole('button', { name: 'Resume paused sessions' }).click();
+  await expect(page.getByRole('table', { name: 'Idle' })).toContainText(/Priceless.*\$0\.\d\d/);
+  await expect(page.getByText('is paused')).toHaveCount(0);
+});
+
+test('a member starts a session on a project from a phone, and cannot lift its budget', async ({
+  owner,
+  addPerson,
+}) => {
+  const project = await owner.trpc.project.create.mutate({ name: 'Website', source: { type: 'empty' } });
+  const member = await addPerson('member');
+  const { page } = member;
+  await expect(start(member, 'Spend freely', { budget: {} })).rejects.toMatchObject({
+    data: { code: 'FORBIDDEN' },
+  });
+
+  await page.setViewportSize({ width: 390, height: 844 });
+  await member.goto(`/sessions/new?project=${project.id}`);
+  await expect(page.getByLabel('Branch', { exact: true })).toHaveValue('main');
+  await page.getByLabel('Task').fill('Look around');
+  await page.getByRole('button', { name: 'Start session' }).click();
+  await expect(page).toHaveURL(/sessions\/sesn_/);
+
+  await member.goto(`?project=${project.id}`);
+  await expect(page.getByRole('table', { name: 'Idle' })).toContainText(/Look around.*Website/);
+  expect((await page.getByLabel('Status').boundingBox()).width).toBeGreaterThan(120);
+  await expectAccessible(page);
+});

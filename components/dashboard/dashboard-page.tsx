@@ -71,9 +71,11 @@ export function DashboardPage() {
 
   const newSession = team.can('sessions:run') && (
     <Button variant="primary" asChild>
-      <Link href={team.href('/sessions/new')}>
+      <Link href={team.href('/sessions/new')} aria-label="New session">
         <Plus />
-        New session
+        <span>
+          New<span className="max-sm:hidden"> session</span>
+        </span>
       </Link>
     </Button>
   );

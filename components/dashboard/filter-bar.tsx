@@ -29,7 +29,7 @@ export function FilterBar({ onLeaveSearch, ...state }: FilterState & { onLeaveSe
   return (
     <search className="space-y-2">
       <div className="flex flex-wrap gap-2">
-        <div className="relative flex flex-1 basis-56 items-center">
+        <div className="relative flex grow basis-full items-center sm:basis-48">
           <Search className="pointer-events-none absolute left-2.5 text-muted-foreground" />
           <Input
             ref={searchBox}

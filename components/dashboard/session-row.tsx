@@ -16,10 +16,10 @@ import type { ListedSession } from './use-session-groups';
 
 /** Columns give way as the table narrows, so that the title keeps its room. */
 export const COLUMNS = {
-  profile: 'w-32 @max-2xl:hidden',
+  profile: 'w-41 @max-3xl:hidden',
   tokens: 'w-17 @max-xl:hidden',
   cost: 'w-21 @max-xl:hidden',
-  started: 'w-26 @max-xl:hidden',
+  started: 'w-25 @max-xl:hidden',
 };
 
 const HOLDS: Record<string, string> = { budget_reached: 'Budget', retries_exhausted: 'Failed' };
@@ -68,7 +68,7 @@ export function SessionRow({ session, projectName, onAction }: Props) {
         {tokens}
       </Td>
       <Td numeric className={COLUMNS.cost}>
-        {formatCost(usage)}
+        {totalTokens(usage) > 0 || usage.unpricedCalls > 0 ? formatCost(usage) : '–'}
       </Td>
       <Td numeric className={COLUMNS.started}>
         <RelativeTime at={createdAt} />

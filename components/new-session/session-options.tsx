@@ -32,7 +32,7 @@ export function OptionFields({ options, onChange, hasProject }: Props) {
   const change = (changes: object) => onChange(sessionOptionsSchema.parse({ ...options, ...changes }));
   const summary = [
     hasProject && ISOLATIONS[options.isolation].label,
-    CEILINGS[options.ceiling].label,
+    `Ceiling: ${CEILINGS[options.ceiling].label.toLowerCase()}`,
     options.safeMode && 'Safe mode',
   ];
   return (
@@ -68,19 +68,16 @@ export function OptionFields({ options, onChange, hasProject }: Props) {
             </Select>
           </Field>
         </div>
-        <div className="space-y-1.5">
-          {team.can('budgets:manage') && (
-            <BudgetFields
-              budget={DEFAULT_SESSION_BUDGET}
-              labels={{ tokens: 'Budget in tokens', cost: 'Budget in US dollars' }}
-            />
-          )}
-          <p className="text-muted-foreground text-xs">
-            {team.can('budgets:manage')
-              ? 'At the limit, work pauses and nothing is lost.'
-              : `${describeBudget(DEFAULT_SESSION_BUDGET, 'Work pauses after ')}. An admin can raise that.`}
+        {team.can('budgets:manage') ? (
+          <BudgetFields
+            budget={DEFAULT_SESSION_BUDGET}
+            labels={{ tokens: 'Budget in tokens', cost: 'Budget in US dollars' }}
+          />
+        ) : (
+          <p className="text-muted-foreground">
+            {describeBudget(DEFAULT_SESSION_BUDGET, 'Work pauses after ')}. An admin can raise that.
           </p>
-        </div>
+        )}
         <Checkbox
           label="Safe mode"
           hint="Ignores the profiles and instructions in the project's files."

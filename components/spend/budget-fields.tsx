@@ -1,4 +1,8 @@
+'use client';
+
+import { useState } from 'react';
 import { Field } from '@/components/ui/field';
+import { formatTokens } from '@/components/ui/format';
 import { Input } from '@/components/ui/input';
 import type { Budget } from '@/server/protocol/budget';
 
@@ -9,13 +13,23 @@ interface Props {
 
 /** A budget's two caps, for a `Form`. Read them with `readBudget`. */
 export function BudgetFields({ budget, labels }: Props) {
+  const [tokens, setTokens] = useState(budget?.tokens ?? 0);
   const shared = { type: 'number', placeholder: 'No limit' };
   return (
     <div className="grid grid-cols-2 gap-4">
-      <Field label={labels.tokens}>
-        <Input {...shared} name="tokens" min={1} defaultValue={budget?.tokens ?? ''} />
+      <Field
+        label={labels.tokens}
+        hint={tokens > 0 ? `Work pauses at ${formatTokens(tokens)}.` : 'Input and output together.'}
+      >
+        <Input
+          {...shared}
+          name="tokens"
+          min={1}
+          defaultValue={budget?.tokens ?? ''}
+          onChange={({ target }) => setTokens(target.valueAsNumber)}
+        />
       </Field>
-      <Field label={labels.cost}>
+      <Field label={labels.cost} hint="Pauses any model that has no price.">
         <Input {...shared} name="cost" min={0.01} step="any" defaultValue={budget?.cost ?? ''} />
       </Field>
     </div>

@@ -21,14 +21,14 @@ export default function DayChart({ days, measure }: { days: Slice[]; measure: Me
       accessibilityLayer={false}
       data={data}
       barCategoryGap={0}
-      margin={{ top: 8, right: 12, bottom: 0, left: 0 }}
+      margin={{ top: 12, right: 12, bottom: 0, left: 0 }}
       className="size-full [&_:focus:not(a)]:outline-none"
     >
       <CartesianGrid vertical={false} stroke="var(--border)" />
       <XAxis {...AXIS} dataKey="key" minTickGap={28} tickFormatter={(day) => formatDay(day, 'short')} />
       <YAxis {...AXIS} width={56} allowDecimals={measure !== MEASURES.tokens} tickFormatter={measure.tick} />
       <Tooltip
-        cursor={{ fill: 'var(--muted)' }}
+        cursor={{ fill: 'var(--muted)', stroke: 'none' }}
         isAnimationActive={false}
         content={({ label }) => <DayFacts day={days.find(({ key }) => key === label)} />}
       />

@@ -132,8 +132,8 @@ function BudgetForm({ onSaved }: { onSaved(): void }) {
     <Form onSubmit={(field) => save.mutate(readBudget(field), { onSuccess: onSaved })}>
       <BudgetFields budget={budget} labels={{ tokens: 'Tokens', cost: 'US dollars' }} />
       <p className="text-muted-foreground text-xs">
-        So far this month: {MEASURES.tokens.describe(usage)}, cost {formatCost(usage).toLowerCase()}. A budget
-        in dollars pauses any model whose price is unknown. Leave both empty for no budget.
+        So far this month: {MEASURES.tokens.describe(usage)}, cost {formatCost(usage).toLowerCase()}. Leave
+        both empty for no budget.
       </p>
       <FormError error={save.error} />
       <DialogSubmit loading={save.isPending}>Save the budget</DialogSubmit>

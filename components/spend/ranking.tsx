@@ -26,7 +26,7 @@ export function Ranking({ title, slices, measure }: { title: string; slices: Sli
           <li key={key}>
             <Link href={href} prefetch={false} className="block space-y-1.5 rounded-md p-2 hover:bg-muted/60">
               <span className="flex items-baseline gap-3 whitespace-nowrap tabular-nums">
-                <span title={key} className="flex-1 truncate">
+                <span title={key} className="flex-1 truncate normal-nums">
                   {key}
                 </span>
                 {usage.cacheRead > 0 && (
