@@ -1,5 +1,13 @@
+/** What the operator lets one sandbox reach besides, such as an external agent's program and its model. */
+export interface OperatorGrants {
+  /** Host folders, mounted read-only at their own paths. */
+  folders?: string[];
+  /** Each is `host:port`, reached through the proxy, and may be a private address. */
+  trustedHosts?: string[];
+}
+
 /** What one thread's tools may reach. */
-export interface Confinement {
+export interface Confinement extends OperatorGrants {
   /** The host folder that the thread sees as `/workspace`. */
   root: string;
   writable: boolean;

@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream';
 import type { WorkspaceFiles } from './files/workspace-files';
 
 export interface RunOptions {
@@ -12,6 +13,21 @@ export interface CommandResult {
   timedOut: boolean;
   /** Whether output past the limit was dropped. */
   truncated: boolean;
+}
+
+export interface SpawnOptions {
+  env?: Record<string, string>;
+}
+
+/** A process that lasts until it exits, is killed, or its sandbox closes. */
+export interface SandboxProcess {
+  stdin: Writable;
+  /** Read or resume both outputs, or the process stalls once one of them is full. */
+  stdout: Readable;
+  stderr: Readable;
+  /** Never rejects. A killed process gives 137. */
+  exited: Promise<number>;
+  kill(): void;
 }
 
 export interface Search {
@@ -31,6 +47,8 @@ export interface Sandbox {
    * code 137. What it leaves in the background lives until `close`.
    */
   run(command: string, options: RunOptions): Promise<CommandResult>;
+  /** Starts a command in `/workspace`, on the same loopback as the others. The limited shell refuses. */
+  spawn(command: string, options?: SpawnOptions): Promise<SandboxProcess>;
   /** Yields ripgrep's records in batches. Leaving the loop ends the search. */
   search(search: Search): AsyncIterable<string[]>;
   /** Ends every process in the sandbox, and resolves when they are gone. */
