@@ -1,0 +1,53 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
+import type { Config } from '@/server/config';
+import type { ToolName } from '@/server/protocol/profile';
+import type { Services } from '@/server/services';
+
+/** Ubuntu's `chromium-browser` comes last: it only starts a snap, which no sandbox can run. */
+const PROGRAMS = ['chromium', 'google-chrome-stable', 'chrome-headless-shell', 'chrome', 'chromium-browser'];
+const SYSTEM_FOLDERS = ['/usr', '/nix/store'];
+
+const browsers = new WeakMap<Config, string | undefined>();
+
+/** The real path of a Chromium that sandboxes can see. It is looked for once. */
+export function findBrowser(config: Config): string | undefined {
+  if (!browsers.has(config)) browsers.set(config, lookForBrowser(config));
+  return browsers.get(config);
+}
+
+function lookForBrowser({ web, toolchainFolders }: Config): string | undefined {
+  const toolchains = toolchainFolders.filter(existsSync).map((folder) => realpathSync(folder));
+  const path = [
+    ...toolchains.flatMap((folder) => [join(folder, 'bin'), folder]),
+    '/usr/local/bin',
+    '/usr/bin',
+  ];
+  const visible = [...SYSTEM_FOLDERS, ...toolchains];
+  return (web.browser ? [web.browser] : PROGRAMS)
+    .flatMap((program) => path.map((folder) => resolve(folder, program)))
+    .filter(existsSync)
+    .map((program) => realpathSync(program))
+    .find((program) => visible.some((folder) => program.startsWith(folder + sep)));
+}
+
+/** The reason and the fix for each web tool that has no back end. Such a tool is not offered to models. */
+export function webToolProblems({
+  config,
+  sandboxes: { shell },
+}: Pick<Services, 'config' | 'sandboxes'>): Partial<Record<ToolName, string>> {
+  const problems: Partial<Record<ToolName, string>> = {};
+  if (!config.web.searxngUrl && !config.web.brave) {
+    problems.WebSearch =
+      'No search service is set up. The operator sets DEPUTREE_SEARXNG_URL or DEPUTREE_BRAVE_KEY, and restarts Deputree.';
+  }
+  if (shell.kind === 'limited') {
+    problems.Browser = `The browser runs only in the full sandbox. ${shell.reason} ${shell.fix}`;
+  } else if (shell.kind !== 'bubblewrap') {
+    problems.Browser = 'The browser runs only in the Linux sandbox. Run Deputree on Linux to use it.';
+  } else if (!findBrowser(config)) {
+    problems.Browser =
+      'Sandboxes can see no Chromium. The operator installs it (sudo apt install chromium), or names it in DEPUTREE_BROWSER and its folder in DEPUTREE_TOOLCHAIN_FOLDERS, and restarts Deputree.';
+  }
+  return problems;
+}
