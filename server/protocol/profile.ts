@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS, lineUpTo } from './limits';
+import { type McpListing, MOST_MCP_SERVERS, mcpUrlSchema } from './mcp';
 
 /** The tools that a profile can list. Delegation tools come with its roster instead. */
 export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'Glob', 'Grep', 'ListDirectory', 'Bash'] as const;
@@ -34,6 +35,23 @@ export const clientToolSchema = z.object({
   policy: policySchema.default('allow'),
 });
 
+const mcpRuleSchema = z.strictObject({
+  /** A tool that is not enabled is not shown to the model. */
+  enabled: z.boolean().optional(),
+  policy: policySchema.optional(),
+});
+
+/** An MCP server that a profile uses. Its tools are enabled and ask, unless `enabled` and `policy` differ. */
+export const mcpUseSchema = mcpRuleSchema.extend({
+  /** One of the team's servers or, with `url`, what this profile calls the server there. */
+  name: lineUpTo(255),
+  /** A streamable HTTP server, given inline. Its token comes from the session's vaults. */
+  url: mcpUrlSchema.optional(),
+  /** By the server's own names for its tools. What an entry leaves out follows the server's setting. */
+  tools: z.array(mcpRuleSchema.extend({ name: lineUpTo(128) })).optional(),
+});
+export type McpUse = z.infer<typeof mcpUseSchema>;
+
 export const profileSchema = z.object({
   name: lineUpTo(256),
   description: z.string().default(''),
@@ -54,8 +72,11 @@ export const profileSchema = z.object({
   background: z.boolean().optional(),
   isolation: z.literal('worktree').optional(),
   color: lineUpTo(40).optional(),
-  /** The team's MCP servers that it may use, by name. */
-  mcpServers: z.array(lineUpTo(256)).optional(),
+  mcpServers: z
+    .array(mcpUseSchema)
+    .max(MOST_MCP_SERVERS, `A profile has at most ${MOST_MCP_SERVERS} MCP servers`)
+    .refine((uses) => new Set(uses.map(({ name }) => name)).size === uses.length, 'Names a server twice')
+    .optional(),
   clientTools: z.array(clientToolSchema).optional(),
   /** A disabled profile is kept and listed, but never run. */
   disabled: z.boolean().optional(),
@@ -115,6 +136,8 @@ export interface CrewMember {
   writes: boolean;
   /** `id` is spelled as the profile's roster spells it; `key` is a key of `Crew.members`, or `self`. */
   roster: { id: string; name: string; key: string }[];
+  /** One for each of `profile.mcpServers`. */
+  mcp?: McpListing[];
   /** The fields of an agent that only the REST API knows, kept so that it can echo them. */
   restFields?: z.core.util.JSONType;
 }

@@ -14,6 +14,49 @@ CREATE TABLE "Environment" (
 );
 
 -- CreateTable
+CREATE TABLE "McpServer" (
+    "teamId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "endpoint" TEXT NOT NULL,
+    "sealedSecrets" TEXT NOT NULL,
+    "trusted" BOOLEAN NOT NULL DEFAULT false,
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
+
+    CONSTRAINT "McpServer_pkey" PRIMARY KEY ("teamId","name")
+);
+
+-- CreateTable
+CREATE TABLE "Vault" (
+    "id" TEXT NOT NULL,
+    "teamId" TEXT NOT NULL,
+    "displayName" TEXT NOT NULL,
+    "metadata" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+    "archivedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Vault_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "VaultCredential" (
+    "id" TEXT NOT NULL,
+    "teamId" TEXT NOT NULL,
+    "vaultId" TEXT NOT NULL,
+    "displayName" TEXT,
+    "metadata" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "serverUrl" TEXT NOT NULL,
+    "sealedToken" TEXT,
+    "expiresAt" TIMESTAMP(3),
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+    "archivedAt" TIMESTAMP(3),
+
+    CONSTRAINT "VaultCredential_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Provider" (
     "id" TEXT NOT NULL,
     "teamId" TEXT NOT NULL,
@@ -311,6 +354,12 @@ CREATE TABLE "ShareLink" (
 CREATE INDEX "Environment_teamId_createdAt_id_idx" ON "Environment"("teamId", "createdAt", "id");
 
 -- CreateIndex
+CREATE INDEX "Vault_teamId_createdAt_id_idx" ON "Vault"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "VaultCredential_teamId_vaultId_createdAt_id_idx" ON "VaultCredential"("teamId", "vaultId", "createdAt", "id");
+
+-- CreateIndex
 CREATE INDEX "Provider_teamId_idx" ON "Provider"("teamId");
 
 -- CreateIndex
@@ -411,6 +460,9 @@ CREATE INDEX "ShareLink_sessionId_idx" ON "ShareLink"("sessionId");
 
 -- AddForeignKey
 ALTER TABLE "Environment" ADD CONSTRAINT "Environment_teamId_fkey" FOREIGN KEY ("teamId") REFERENCES "Team"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "VaultCredential" ADD CONSTRAINT "VaultCredential_vaultId_fkey" FOREIGN KEY ("vaultId") REFERENCES "Vault"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Provider" ADD CONSTRAINT "Provider_teamId_fkey" FOREIGN KEY ("teamId") REFERENCES "Team"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -10,6 +10,46 @@ CREATE TABLE "Environment" (
 );
 
 -- CreateTable
+CREATE TABLE "McpServer" (
+    "teamId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "endpoint" TEXT NOT NULL,
+    "sealedSecrets" TEXT NOT NULL,
+    "trusted" BOOLEAN NOT NULL DEFAULT false,
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
+
+    PRIMARY KEY ("teamId", "name")
+);
+
+-- CreateTable
+CREATE TABLE "Vault" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "teamId" TEXT NOT NULL,
+    "displayName" TEXT NOT NULL,
+    "metadata" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" DATETIME NOT NULL,
+    "archivedAt" DATETIME
+);
+
+-- CreateTable
+CREATE TABLE "VaultCredential" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "teamId" TEXT NOT NULL,
+    "vaultId" TEXT NOT NULL,
+    "displayName" TEXT,
+    "metadata" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "serverUrl" TEXT NOT NULL,
+    "sealedToken" TEXT,
+    "expiresAt" DATETIME,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" DATETIME NOT NULL,
+    "archivedAt" DATETIME,
+    CONSTRAINT "VaultCredential_vaultId_fkey" FOREIGN KEY ("vaultId") REFERENCES "Vault" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Provider" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "teamId" TEXT NOT NULL,
@@ -291,6 +331,12 @@ CREATE TABLE "ShareLink" (
 
 -- CreateIndex
 CREATE INDEX "Environment_teamId_createdAt_id_idx" ON "Environment"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "Vault_teamId_createdAt_id_idx" ON "Vault"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "VaultCredential_teamId_vaultId_createdAt_id_idx" ON "VaultCredential"("teamId", "vaultId", "createdAt", "id");
 
 -- CreateIndex
 CREATE INDEX "Provider_teamId_idx" ON "Provider"("teamId");

@@ -26,6 +26,9 @@ test.each([
   [`${head}kind: external\nagent: x\nrole: y`, 6, 'has no "role"'],
   [`${head}kind: external\nagent: x\ntools: [Read]`, 6, 'has no "tools"'],
   [`${head}tools: []\nmax_turns: 0`, 5, 'max_turns'],
+  [`${head}tools: []\nmcp_servers: [db, db]`, 5, 'Names a server twice'],
+  [`${head}tools: []\nmcp_servers: [{name: db, command: sh}]`, 5, 'command'],
+  [`${head}tools: []\nmcp_servers: [{name: db, url: 'https://a:b@db.example'}]`, 5, 'password'],
   ['version: 2\nname: a', 1, 'Must be 1'],
 ])('refuses %j at line %i', (content, line, cause) => {
   expect(() => parse(content)).toThrow(
@@ -44,7 +47,17 @@ test.each([
     background: false,
     isolation: 'worktree',
     color: '#fff',
-    mcpServers: ['db'],
+    mcpServers: [
+      { name: 'db' },
+      {
+        name: 'docs',
+        url: 'https://docs.example/mcp',
+        enabled: false,
+        policy: 'allow',
+        tools: [{ name: 'search', enabled: true, policy: 'ask' }],
+      },
+    ],
+    clientTools: [{ name: 'ship', description: '', parameters: { type: 'object' }, policy: 'ask' }],
     disabled: true,
   }),
   profileOf('123', { tools: [], external: { connection: 'codex', mutatesWorkspace: true } }),

@@ -23,6 +23,12 @@ const delegateSchema = z
   })
   .transform((entry) => (scopeOf(entry.id.toLowerCase()) ? { ...entry, id: entry.id.toLowerCase() } : entry));
 
+/** A name alone stands for one of the team's servers. */
+const mcpServersSchema = z.preprocess(
+  (uses) => (Array.isArray(uses) ? uses.map((use) => (typeof use === 'string' ? { name: use } : use)) : uses),
+  shape.mcpServers,
+);
+
 const fileSchema = z.object({
   version: z.literal([1, '1'], 'Must be 1'),
   name: shape.name,
@@ -48,7 +54,8 @@ const fileSchema = z.object({
   background: shape.background,
   isolation: shape.isolation,
   color: shape.color,
-  mcp_servers: shape.mcpServers,
+  mcp_servers: mcpServersSchema.optional(),
+  client_tools: shape.clientTools,
   disabled: shape.disabled,
   system_prompt: z.string(),
 });
@@ -84,6 +91,7 @@ export function parseYamlProfile(text: string): ParsedProfile {
     isolation: file.isolation,
     color: file.color,
     mcpServers: file.mcp_servers,
+    clientTools: file.client_tools,
     disabled: file.disabled,
     external: file.agent && { connection: file.agent, mutatesWorkspace: file.mutates_workspace ?? false },
   });
@@ -121,7 +129,7 @@ function checkKind(file: YamlFile, fields: Fields): void {
     return;
   }
   if (!file.agent) refuse('agent', 'An external profile needs "agent", the name of its ACP connection.');
-  for (const key of ['role', 'model', 'tools', 'delegates'] as const) {
+  for (const key of ['role', 'model', 'tools', 'delegates', 'mcp_servers', 'client_tools'] as const) {
     if (file[key]?.length)
       refuse(key, `An external profile has no "${key}": its agent brings its own. Remove it.`);
   }
@@ -147,7 +155,8 @@ export function toYaml(profile: Profile, shortName = toShortName(profile.name)):
     background: profile.background,
     isolation: profile.isolation,
     color: profile.color,
-    mcp_servers: profile.mcpServers,
+    mcp_servers: profile.mcpServers?.map((use) => (Object.keys(use).length > 1 ? use : use.name)),
+    client_tools: profile.clientTools,
     disabled: profile.disabled,
     system_prompt: profile.systemPrompt,
   };
