@@ -1,7 +1,7 @@
 import { Refusal } from '@/server/protocol/refusal';
 import { CommandOutput } from './command-output';
 import type { WorkspaceFiles } from './files/workspace-files';
-import type { CommandResult, RunOptions, Sandbox, Search } from './sandbox';
+import type { CommandResult, RunOptions, Sandbox, SandboxProcess, Search, SpawnOptions } from './sandbox';
 import { KILLED, type Shell } from './shell';
 
 /** Holds either shell to the same time-out, abort and output limit. */
@@ -14,10 +14,7 @@ export class ShellSandbox implements Sandbox {
   ) {}
 
   async run(command: string, { timeoutMs, signal }: RunOptions): Promise<CommandResult> {
-    if (this.closed) throw new Refusal('conflict', 'The sandbox has closed, so the command did not run.');
-    if (command.includes('\0')) {
-      throw new Refusal('invalid', "A command cannot hold a NUL character. To print one, use printf '\\0'.");
-    }
+    this.admit(command);
     if (signal?.aborted) return { output: '', exitCode: KILLED, timedOut: false, truncated: false };
 
     const output = new CommandOutput();
@@ -35,6 +32,11 @@ export class ShellSandbox implements Sandbox {
     }
   }
 
+  async spawn(command: string, options: SpawnOptions = {}): Promise<SandboxProcess> {
+    this.admit(command);
+    return this.shell.spawn(command, options);
+  }
+
   search(search: Search): AsyncIterable<string[]> {
     return this.shell.search(search);
   }
@@ -42,5 +44,12 @@ export class ShellSandbox implements Sandbox {
   close(): Promise<void> {
     this.closed = true;
     return this.shell.close();
+  }
+
+  private admit(command: string): void {
+    if (this.closed) throw new Refusal('conflict', 'The sandbox has closed, so the command did not run.');
+    if (command.includes('\0')) {
+      throw new Refusal('invalid', "A command cannot hold a NUL character. To print one, use printf '\\0'.");
+    }
   }
 }

@@ -1,5 +1,5 @@
 import type { CommandOutput } from './command-output';
-import type { Search } from './sandbox';
+import type { SandboxProcess, Search, SpawnOptions } from './sandbox';
 
 /** What a shell reports for a command that died of SIGKILL. */
 export const KILLED = 137;
@@ -8,6 +8,7 @@ export const KILLED = 137;
 export interface Shell {
   /** Resolves with the exit code, soon after `stop` at the latest. */
   run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number>;
+  spawn(command: string, options: SpawnOptions): SandboxProcess;
   search(search: Search): AsyncIterable<string[]>;
   close(): Promise<void>;
 }

@@ -25,10 +25,10 @@ export function sharedFolder(
 
   return {
     rootOf,
-    async withSandbox({ id, folder }, signal, work) {
+    async withSandbox({ id, folder }, signal, work, grants) {
       await rootOf();
       signal.throwIfAborted();
-      return work(openSandboxes.of(session.id, id, { root, writable: folder.writable }));
+      return work(openSandboxes.of(session.id, id, { ...grants, root, writable: folder.writable }));
     },
     async place(parent, { member, spawn }) {
       if (spawn.where)

@@ -4,7 +4,7 @@ import type { Confinement } from '@/server/protocol/confinement';
 import type { CommandOutput } from '../command-output';
 import { WORKSPACE } from '../files/walk';
 import { RIPGREP_FLAGS, ripgrepRecords } from '../ripgrep';
-import type { Search } from '../sandbox';
+import type { SandboxProcess, Search, SpawnOptions } from '../sandbox';
 import type { Shell } from '../shell';
 import { type Bubblewrap, launch } from './launch';
 import { Supervised } from './supervised';
@@ -21,13 +21,21 @@ export class BubblewrapShell implements Shell {
   ) {}
 
   run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number> {
-    // A command can bring its own sandbox down, and the next one then gets a new one.
+    return this.live().run(command, output, stop);
+  }
+
+  spawn(command: string, { env }: SpawnOptions): SandboxProcess {
+    return this.live().spawn(command, env);
+  }
+
+  /** A command can bring its own sandbox down, and the next one then gets a new one. */
+  private live(): Supervised {
     let supervised = this.started.at(-1);
     if (!supervised?.alive) {
       supervised = new Supervised(this.bubblewrap, this.confinement);
       this.started.push(supervised);
     }
-    return supervised.run(command, output, stop);
+    return supervised;
   }
 
   /** Ripgrep gets a sandbox of its own, where a link swapped in under it leads nowhere. */

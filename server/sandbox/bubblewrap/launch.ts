@@ -17,6 +17,8 @@ export interface Bubblewrap {
 export interface Layout {
   args: string[];
   files?: Record<string, string>;
+  /** Host folders to show besides the operator's toolchains. */
+  folders?: string[];
 }
 
 export interface Launched {
@@ -67,7 +69,7 @@ export function launch({ program, system }: Bubblewrap, layout: Layout, command:
     ...['--hostname', 'sandbox', '--info-fd', `${INFO_FD}`],
     ...Object.entries(environment).flatMap((variable) => ['--setenv', ...variable]),
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--tmpfs', '/var/tmp', '--tmpfs', HOME],
-    ...system.mounts(),
+    ...system.mounts(layout.folders),
     ...layout.args,
     ...files.flatMap(({ fd, path }) => ['--ro-bind-data', `${fd}`, path]),
     ...['--remount-ro', '/', '--', ...command],

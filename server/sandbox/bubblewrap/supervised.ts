@@ -5,8 +5,10 @@ import type { Confinement } from '@/server/protocol/confinement';
 import { LIMITS } from '@/server/protocol/limits';
 import type { CommandOutput } from '../command-output';
 import { readRecords } from '../records';
+import type { SandboxProcess } from '../sandbox';
 import { KILLED } from '../shell';
 import { type Bubblewrap, type Launched, launch, workspaceLayout } from './launch';
+import { type ProcessRequest, Spawned } from './spawned';
 import { NODE, RUNTIME_FOLDER } from './system-view';
 
 const SUPERVISOR = `${RUNTIME_FOLDER}/supervisor.mjs`;
@@ -27,11 +29,15 @@ const KILL_GRACE_MS = 3000;
 // Commands can tamper with the supervisor, so its reports are checked like any other input.
 const reportSchema = z.union([
   z.object({ id: z.int(), output: z.string() }),
+  z.object({ id: z.int(), stream: z.enum(['stdout', 'stderr']), data: z.string() }),
   z.object({ id: z.int(), exitCode: z.int() }),
 ]);
 
+type Request = ProcessRequest | { type: 'run' | 'spawn'; command: string; env?: Record<string, string> };
+
 interface Running {
-  output: CommandOutput;
+  output?: CommandOutput;
+  process?: Spawned;
   exited(exitCode: number): void;
 }
 
@@ -51,6 +57,7 @@ export class Supervised {
     const { child, kill } = launch(
       bubblewrap,
       {
+        folders: confinement.folders,
         args: [...workspace.args, '--tmpfs', SCRATCH_FOLDER],
         files: { ...workspace.files, [SUPERVISOR]: supervisor },
       },
@@ -76,14 +83,14 @@ export class Supervised {
     const id = ++this.lastId;
     let grace: NodeJS.Timeout | undefined;
     const killCommand = () => {
-      this.send({ type: 'kill', id });
+      this.send(id, { type: 'kill' });
       grace = setTimeout(() => this.killAll(), KILL_GRACE_MS);
     };
     stop.addEventListener('abort', killCommand);
 
     const exitCode = await new Promise<number>((exited) => {
       this.running.set(id, { output, exited });
-      this.send({ type: 'run', id, command });
+      this.send(id, { type: 'run', command });
     });
     this.running.delete(id);
     stop.removeEventListener('abort', killCommand);
@@ -94,6 +101,21 @@ export class Supervised {
       throw new Error(`The sandbox could not start: ${this.complaint}`);
     }
     return exitCode;
+  }
+
+  spawn(command: string, env?: Record<string, string>): SandboxProcess {
+    const id = ++this.lastId;
+    const running: Running = { exited() {} };
+    const exited = new Promise<number>((resolve) => {
+      running.exited = (exitCode) => {
+        this.running.delete(id);
+        resolve(exitCode);
+      };
+    });
+    running.process = new Spawned(exited, (request) => this.send(id, request));
+    this.running.set(id, running);
+    this.send(id, { type: 'spawn', command, env });
+    return running.process;
   }
 
   async close(): Promise<void> {
@@ -111,14 +133,16 @@ export class Supervised {
       for (const line of lines) {
         const report = reportSchema.parse(JSON.parse(line));
         const command = this.running.get(report.id);
-        if ('output' in report) command?.output.add(Buffer.from(report.output, 'base64'));
+        if ('output' in report) command?.output?.add(Buffer.from(report.output, 'base64'));
+        else if ('data' in report)
+          command?.process?.receive(report.stream, Buffer.from(report.data, 'base64'));
         else command?.exited(report.exitCode);
       }
     }
   }
 
-  private send(request: { type: 'run'; id: number; command: string } | { type: 'kill'; id: number }): void {
-    this.child.stdin.write(`${JSON.stringify(request)}\n`);
+  private send(id: number, request: Request): void {
+    this.child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
   }
 
   private note(message: string): void {

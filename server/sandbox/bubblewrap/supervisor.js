@@ -14,6 +14,9 @@ const READS_TO_EMPTY_PIPE = 16;
 /** The process id of each running command, by request id. @type {Map<number, number>} */
 const running = new Map();
 
+/** Long-lived processes, by request id. @type {Map<number, import('node:child_process').ChildProcess>} */
+const spawned = new Map();
+
 // Models often stop a dev server by killing every process that is named node.
 process.title = 'sandbox';
 
@@ -43,18 +46,54 @@ function readIfReady(fd) {
   }
 }
 
-/** @param {number} id @param {string} command */
-function start(id, command) {
+/** @typedef {{ id: number, command: string, env?: Record<string, string> }} Command */
+
+/** @param {Command} command @param {import('node:child_process').StdioOptions} stdio */
+function startShell({ id, command, env }, stdio) {
   // An argument cannot be longer than 128 KiB, so the command goes through a file.
   const script = `${scratchFolder}/${id}.sh`;
   fs.writeFileSync(script, command);
-  const { readEnd, writeEnd } = createPipe(`${scratchFolder}/${id}.pipe`);
-  const child = spawn('bash', ['-c', `eval "$(<${script})"`], {
+  const child = spawn('bash', ['--norc', '-c', `eval "$(<${script})"`], {
     detached: true,
-    stdio: ['ignore', writeEnd, writeEnd],
+    env: { ...process.env, ...env },
+    stdio,
   });
-  fs.closeSync(writeEnd);
   if (child.pid) running.set(id, child.pid);
+  return child;
+}
+
+/** @param {number} id @param {number | null} code @param {NodeJS.Signals | null} signal */
+function finish(id, code, signal) {
+  running.delete(id);
+  spawned.delete(id);
+  fs.rmSync(`${scratchFolder}/${id}.sh`, { force: true });
+  report({ id, exitCode: signal ? 128 + constants.signals[signal] : code });
+}
+
+/** @param {Command} command */
+function startProcess(command) {
+  const { id } = command;
+  const child = startShell(command, 'pipe');
+  spawned.set(id, child);
+  child.stdin?.on('error', () => {});
+  for (const stream of /** @type {const} */ (['stdout', 'stderr'])) {
+    child[stream]?.on('data', (bytes) => {
+      report({ id, stream, data: bytes.toString('base64') });
+      // The server asks for each next chunk, until only what the pipe holds is left.
+      if (child.exitCode === null && child.signalCode === null) child[stream]?.pause();
+    });
+  }
+  // What it leaves behind would hold its outputs open.
+  child.on('exit', () => child.pid && kill(child.pid));
+  child.on('close', (code, signal) => finish(id, code, signal));
+}
+
+/** @param {Command} command */
+function startCommand(command) {
+  const { id } = command;
+  const { readEnd, writeEnd } = createPipe(`${scratchFolder}/${id}.pipe`);
+  const child = startShell(command, ['ignore', writeEnd, writeEnd]);
+  fs.closeSync(writeEnd);
 
   // Output past the limit, or after the exit, is still read: a background process must not block on it.
   let sent = 0;
@@ -73,9 +112,7 @@ function start(id, command) {
     // A background process may hold the pipe open, so take what is in it rather than wait for its end.
     for (let reads = 0; reads < READS_TO_EMPTY_PIPE && !pipe.destroyed; reads++)
       forward(readIfReady(readEnd));
-    running.delete(id);
-    fs.rmSync(script, { force: true });
-    report({ id, exitCode: signal ? 128 + constants.signals[signal] : code });
+    finish(id, code, signal);
   });
 }
 
@@ -96,9 +133,15 @@ function kill(session) {
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const { type, id, command } = JSON.parse(line);
+  const request = JSON.parse(line);
+  const { type, id } = request;
   const pid = running.get(id);
-  if (type === 'run') start(id, command);
+  const child = spawned.get(id);
+  if (type === 'run') startCommand(request);
+  else if (type === 'spawn') startProcess(request);
+  else if (type === 'write') child?.stdin?.write(request.data, 'base64');
+  else if (type === 'end') child?.stdin?.end();
+  else if (type === 'read') (request.stream === 'stdout' ? child?.stdout : child?.stderr)?.resume();
   else if (pid) kill(pid);
 }
 process.exit();

@@ -28,7 +28,7 @@ function resolved(path: string): string {
 /** What every sandbox sees of the host. */
 export interface SystemView {
   /** Bubblewrap's arguments, worked out anew for each sandbox because folders come and go. */
-  mounts(): string[];
+  mounts(folders?: string[]): string[];
   path: string;
 }
 
@@ -61,7 +61,8 @@ export function systemView({ hiddenFolders, toolchainFolders }: HostFolders): Sy
   const node = nodeInstallation();
   const toolchains = toolchainFolders.map((folder) => resolve(folder));
 
-  function mounts(): string[] {
+  function mounts(folders: string[] = []): string[] {
+    const granted = [...toolchains, ...folders.map((folder) => resolve(folder))];
     const hidden = hiddenFolders.map((folder) => resolved(resolve(folder)));
     const settings = readdirSync('/etc').filter((name) => SETTINGS.test(name));
     const shown = [
@@ -69,7 +70,7 @@ export function systemView({ hiddenFolders, toolchainFolders }: HostFolders): Sy
       '/etc/ssl/certs',
       ...settings.map((name) => `/etc/${name}`),
       ...node.folders,
-      ...toolchains,
+      ...granted,
     ];
     const args: string[] = [];
     const masks = new Set<string>();
@@ -83,7 +84,7 @@ export function systemView({ hiddenFolders, toolchainFolders }: HostFolders): Sy
         continue;
       }
       // Programs in a toolchain may name it by either path.
-      for (const place of toolchains.includes(path) ? [source, path] : [path]) {
+      for (const place of granted.includes(path) ? [source, path] : [path]) {
         if (mounted.some((folder) => contains(folder, place))) continue;
         mounted.push(place);
         args.push('--ro-bind', source, place);

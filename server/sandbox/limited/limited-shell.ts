@@ -4,6 +4,7 @@ import { type Endpoint, expose } from 'comlink';
 import { packagePath } from '@/server/package-root';
 import type { Confinement } from '@/server/protocol/confinement';
 import { LIMITS } from '@/server/protocol/limits';
+import { Refusal } from '@/server/protocol/refusal';
 import type { CommandOutput } from '../command-output';
 import { WORKSPACE } from '../files/walk';
 import type { WorkspaceFiles } from '../files/workspace-files';
@@ -48,6 +49,13 @@ export class LimitedShell implements Shell {
       worker.off('exit', onExit);
       stop.removeEventListener('abort', end);
     }
+  }
+
+  spawn(): never {
+    throw new Refusal(
+      'conflict',
+      "The limited shell cannot start programs. The team's general settings say how to get the full sandbox.",
+    );
   }
 
   search(search: Search): AsyncIterable<string[]> {

@@ -2,6 +2,7 @@ import type { Workspace } from '@/server/engine/ports';
 import { branchRef } from '@/server/git/repository/ref-names';
 import { headline, startOf } from '@/server/protocol/call-input';
 import { type ChangeRequest, isMerging, isSettled } from '@/server/protocol/change-request';
+import type { OperatorGrants } from '@/server/protocol/confinement';
 import type { Folder } from '@/server/protocol/events';
 import { Refusal } from '@/server/protocol/refusal';
 import { latestRequestOn } from '@/server/protocol/review-rules';
@@ -38,11 +39,13 @@ export class BranchWorkspace implements SessionWorkspace {
     { id, folder }: ThreadState,
     signal: AbortSignal,
     work: (sandbox: Sandbox) => Promise<Result>,
+    grants?: OperatorGrants,
   ): Promise<Result> {
     const { openSandboxes, session, repository } = this.setting;
     return this.#worktrees.use(folder.ownerId, signal, ({ path }) => {
       return work(
         openSandboxes.of(session.id, id, {
+          ...grants,
           root: path,
           writable: folder.writable,
           gitCommonDir: repository.folder,
