@@ -7,6 +7,7 @@ import { archiveProfile, updateProfile } from './store';
 import { markdown, repositoryOf, rosterOf } from './testing/files';
 import { openTeam } from './testing/team';
 
+const host = { WebSearch: 'No search service.', Browser: 'No browser.' };
 const rootOf = (crew) => crew.members[crew.root];
 const delegatesOf = (crew) =>
   Object.fromEntries(rootOf(crew).roster.map(({ name, key }) => [name, crew.members[key]]));
@@ -25,7 +26,7 @@ test('the coordinator gets every available profile, the narrowest scope winning 
   await add('scout', { tools: [] }, { projectId });
   await add('off', { disabled: true });
   await add('outsider', { tools: [], external: { connection: 'codex', mutatesWorkspace: false } });
-  const crew = await resolveCrew(db, { ref: 'builtin/coordinator', projectId });
+  const crew = await resolveCrew(db, { ref: 'builtin/coordinator', projectId, host });
 
   const seats = Object.values(delegatesOf(crew)).map(
     ({ canonicalId, access, writes }) => `${canonicalId} ${access} ${writes}`,
@@ -41,7 +42,9 @@ test('the coordinator gets every available profile, the narrowest scope winning 
     'global/research read false',
     'workspace/scout none false',
   ]);
-  expect(JSON.stringify(await resolveCrew(db, { ref: 'Coordinator', projectId }))).toBe(JSON.stringify(crew));
+  expect(JSON.stringify(await resolveCrew(db, { ref: 'Coordinator', projectId, host }))).toBe(
+    JSON.stringify(crew),
+  );
   expect(rootOf(await resolveCrew(db, { ref: 'scout' })).canonicalId).toBe('global/scout');
 });
 
@@ -77,7 +80,23 @@ test('a root that cannot run is refused with the reason', async () => {
   await expect(resolveCrew(db, { ref: gone.id })).rejects.toThrow('is archived');
   await expect(resolveCrew(db, { ref: local.id })).rejects.toThrow('only in sessions on its project');
   await expect(resolveCrew(db, { ref: local.id, projectId, version: 2 })).rejects.toThrow('Version 2');
-  await expect(resolveCrew(db, { ref: 'web-search' })).rejects.toThrow('needs the web tools');
+  await expect(resolveCrew(db, { ref: 'web-search', host })).rejects.toThrow('No search service.');
+  await expect(resolveCrew(db, { ref: 'web-tester', host })).rejects.toThrow('No browser.');
+  expect(rootOf(await resolveCrew(db, { ref: 'web-search' })).id).toBe('builtin/web-search');
+});
+
+test('an external profile is available only with its connection enabled and a real sandbox', async () => {
+  const { db, add } = await openTeam();
+  await add('outsider', { tools: [], external: { connection: 'codex', mutatesWorkspace: false } });
+  const resolve = (host = {}) => resolveCrew(db, { ref: 'outsider', host });
+  await expect(resolve()).rejects.toThrow('"codex" does not exist');
+  await db.acpConnection.create({
+    data: { name: 'codex', config: '{}', sealedSecrets: '{}', disabled: true },
+  });
+  await expect(resolve()).rejects.toThrow('"codex" is disabled');
+  await db.acpConnection.updateMany({ data: { disabled: false } });
+  await expect(resolve({ externalAgents: 'No sandbox.' })).rejects.toThrow('No sandbox.');
+  expect(delegatesOf(await resolveCrew(db, { ref: 'coordinator' })).outsider.access).toBe('read');
 });
 
 test("a repository's files may form a cycle, and are unknown in safe mode", async () => {

@@ -1,7 +1,8 @@
 import type { TeamDb } from '@/server/db/team-db';
 import { type Crew, type CrewMember, type RosterEntry, SELF } from '@/server/protocol/profile';
 import { found, Refusal } from '@/server/protocol/refusal';
-import { accessOf, type Definition, whyUnavailable } from './definition';
+import type { HostProblems } from './availability';
+import { accessOf, type Definition } from './definition';
 import { Library } from './library';
 import type { RepositoryFiles } from './repository';
 import { versionKey } from './rows';
@@ -19,11 +20,12 @@ export interface CrewRequest {
   projectId?: string;
   /** Left out in safe mode. */
   repository?: RepositoryFiles;
+  host?: HostProblems;
 }
 
 /** Snapshots a profile and all that it can reach. Delegates that are gone or unavailable are left out. */
 export async function resolveCrew(db: TeamDb, request: CrewRequest): Promise<Crew> {
-  const library = new Library(db, request.projectId, request.repository);
+  const library = new Library(db, request.projectId, request.repository, request.host);
   const saved = await findRoot(db, library, request);
   const { profile, restFields } = request.override?.(saved) ?? saved;
   // A roster that leads back to the root must get it as it was saved, without the overrides.
@@ -52,7 +54,7 @@ async function findRoot(db: TeamDb, library: Library, request: CrewRequest): Pro
   const latest = (await library.resolve(ref)) ?? (await refuseMissing(db, ref));
   const [pinned] = await library.find([{ id: latest.id, version }]);
   const root = found(pinned, `Version ${version} of the profile ${ref}`);
-  const reason = whyUnavailable(root);
+  const reason = library.whyUnavailable(root);
   if (reason) throw new Refusal('invalid', `The profile ${root.canonicalId} is unavailable. ${reason}`);
   return root;
 }
@@ -76,7 +78,7 @@ async function fillSeats(library: Library, owner: Definition, roster: RosterEntr
   return roster.flatMap((entry, index) => {
     if (entry.id === SELF) return { entry, key: SELF, definition: owner };
     const definition = definitions[index];
-    return definition && !whyUnavailable(definition)
+    return definition && !library.whyUnavailable(definition)
       ? { entry, key: versionKey(definition), definition }
       : [];
   });

@@ -29,13 +29,3 @@ export function accessOf({ id, profile }: Pick<Definition, 'id' | 'profile'>): W
   if (usable.some((tool) => WRITING_TOOLS.includes(tool))) return 'write';
   return usable.length > 0 ? 'read' : 'none';
 }
-
-export function whyUnavailable({ id, profile }: Definition): string | undefined {
-  if (profile.disabled) return 'It is disabled.';
-  if (profile.external) {
-    return `It needs the ACP connection "${profile.external.connection}", and this server does not run external agents.`;
-  }
-  if (id === 'builtin/web-search') return 'It needs the web tools, which this server does not have.';
-  if (id === 'builtin/web-tester') return 'It needs a browser tool, which this server does not have.';
-  return undefined;
-}

@@ -9,8 +9,9 @@ import {
   scopeOf,
   shortNameOf,
 } from '@/server/protocol/profile';
+import { type HostProblems, whyUnavailable } from './availability';
 import { BUILTINS } from './builtins';
-import { type Definition, whyUnavailable } from './definition';
+import type { Definition } from './definition';
 import { droppedDelegate } from './formats/parsed-profile';
 import { type Discovery, discoverProfiles, keepRestrictions, type RepositoryFiles } from './repository';
 import { NO_PROJECT, readVersions, type VersionRef, versionKey } from './rows';
@@ -33,6 +34,8 @@ export class Library {
   /** The latest version of each stored profile, by its id and by its canonical id. */
   private readonly latest = new Map<string, VersionRef | undefined>();
   private readonly versions = new Map<string, Definition>();
+  /** Read only once an external profile has turned up. */
+  private connections?: Map<string, { disabled: boolean }>;
   private hasEveryRow = false;
   private discovered?: Promise<Discovery>;
 
@@ -40,9 +43,10 @@ export class Library {
     private readonly db: TeamTables,
     private readonly projectId = NO_PROJECT,
     private readonly repository?: RepositoryFiles,
+    private readonly host: HostProblems = {},
   ) {}
 
-  /** Looks up `agent_…` and canonical ids, in at most two queries. The answers are in the order asked. */
+  /** Looks up `agent_…` and canonical ids, in one batch. The answers are in the order asked. */
   async find(wanted: Wanted[]): Promise<(Definition | undefined)[]> {
     await this.loadRows(wanted.map(({ id }) => id));
     const stored = wanted.map(({ id, version }) => {
@@ -91,8 +95,13 @@ export class Library {
   async rosterOf({ id, profile }: Definition): Promise<RosterEntry[]> {
     if (id !== DEFAULT_PROFILE || profile.roster.length > 0) return profile.roster;
     return [...byShortName(await this.all())]
-      .filter(([, member]) => !NOT_FOR_THE_COORDINATOR.includes(member.id) && !whyUnavailable(member))
+      .filter(([, member]) => !NOT_FOR_THE_COORDINATOR.includes(member.id) && !this.whyUnavailable(member))
       .map(([name, member]) => ({ id: member.canonicalId, name }));
+  }
+
+  /** For a profile that this library has found. */
+  whyUnavailable(definition: Definition): string | undefined {
+    return whyUnavailable(definition, this.host, this.connections);
   }
 
   private async loadRows(ids?: string[]): Promise<void> {
@@ -114,7 +123,12 @@ export class Library {
 
   private async loadVersions(refs: VersionRef[]): Promise<void> {
     const unread = refs.filter((ref) => !this.versions.has(versionKey(ref)));
-    for (const [key, definition] of await readVersions(this.db, unread)) this.versions.set(key, definition);
+    const read = await readVersions(this.db, unread);
+    if (!this.connections && [...read.values()].some(({ profile }) => profile.external)) {
+      const rows = await this.db.acpConnection.findMany({ select: { name: true, disabled: true } });
+      this.connections = new Map(rows.map((row) => [row.name, row]));
+    }
+    for (const [key, definition] of read) this.versions.set(key, definition);
   }
 
   private async discover(): Promise<Discovery> {

@@ -1,6 +1,6 @@
 import { SELF, scopeOf, shortNameOf } from '@/server/protocol/profile';
 import { found } from '@/server/protocol/refusal';
-import { accessOf, type Definition, whyUnavailable } from './definition';
+import { accessOf, type Definition } from './definition';
 import { toYaml } from './formats/yaml-profile';
 import { byShortName, type Library } from './library';
 
@@ -56,7 +56,7 @@ async function summarize(library: Library, definition: Definition, winner = defi
     /** The canonical id of the profile that takes this one's short name. */
     shadowedBy: winner.canonicalId === canonicalId ? undefined : winner.canonicalId,
     /** Why it cannot run, if it cannot. */
-    unavailable: whyUnavailable(definition),
+    unavailable: library.whyUnavailable(definition),
     warnings: [
       ...warnings,
       ...gone.map((entry) => `The delegate ${entry.id} does not exist or is archived, so it is left out.`),

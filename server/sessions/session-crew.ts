@@ -1,5 +1,6 @@
 import type { TeamDb } from '@/server/db/team-db';
 import { withMcpTools } from '@/server/mcp/crew-tools';
+import { hostProblems } from '@/server/profiles/availability';
 import { resolveCrew } from '@/server/profiles/crew';
 import { repositoryFiles } from '@/server/projects/repository-files';
 import type { Crew } from '@/server/protocol/profile';
@@ -19,7 +20,7 @@ export async function crewInSession(
   return withMcpTools(
     services,
     db,
-    await resolveCrew(db, { ref, projectId: project?.id, repository }),
+    await resolveCrew(db, { ref, projectId: project?.id, repository, host: hostProblems(services) }),
     settings.vaultIds,
   );
 }

@@ -1,4 +1,5 @@
 import { withMcpTools } from '@/server/mcp/crew-tools';
+import { hostProblems } from '@/server/profiles/availability';
 import { type CrewRequest, resolveCrew } from '@/server/profiles/crew';
 import { newId } from '@/server/protocol/ids';
 import type { SessionOptions } from '@/server/protocol/session-settings';
@@ -27,7 +28,12 @@ export async function startSession(
 ): Promise<SessionRecord> {
   const { profile, options, headless, demo = false, project, vaultIds, ...draft } = request;
   const start = project && (await startOnProject(services, access, project, options));
-  const crew = await resolveCrew(access.db, { ...profile, projectId: project?.id, repository: start?.files });
+  const crew = await resolveCrew(access.db, {
+    ...profile,
+    projectId: project?.id,
+    repository: start?.files,
+    host: hostProblems(services),
+  });
   return createSession(services, access, {
     ...draft,
     id: newId('sesn'),

@@ -2,6 +2,17 @@
 CREATE SCHEMA IF NOT EXISTS "public";
 
 -- CreateTable
+CREATE TABLE "AcpConnection" (
+    "teamId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "config" TEXT NOT NULL,
+    "sealedSecrets" TEXT NOT NULL,
+    "disabled" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "AcpConnection_pkey" PRIMARY KEY ("teamId","name")
+);
+
+-- CreateTable
 CREATE TABLE "Environment" (
     "id" TEXT NOT NULL,
     "teamId" TEXT NOT NULL,

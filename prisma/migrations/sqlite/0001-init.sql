@@ -1,4 +1,15 @@
 -- CreateTable
+CREATE TABLE "AcpConnection" (
+    "teamId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "config" TEXT NOT NULL,
+    "sealedSecrets" TEXT NOT NULL,
+    "disabled" BOOLEAN NOT NULL DEFAULT false,
+
+    PRIMARY KEY ("teamId", "name")
+);
+
+-- CreateTable
 CREATE TABLE "Environment" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "teamId" TEXT NOT NULL,

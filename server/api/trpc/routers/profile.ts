@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hostProblems } from '@/server/profiles/availability';
 import { exportProfiles } from '@/server/profiles/export';
 import { toFileError } from '@/server/profiles/formats/file-fault';
 import { parseProfileFile } from '@/server/profiles/formats/profile-file';
@@ -36,7 +37,12 @@ async function filesOf({ services, access }: Caller, projectId: string | undefin
 }
 
 async function libraryOf(caller: Caller, projectId: string | undefined) {
-  return new Library(caller.access.db, projectId, await filesOf(caller, projectId));
+  return new Library(
+    caller.access.db,
+    projectId,
+    await filesOf(caller, projectId),
+    hostProblems(caller.services),
+  );
 }
 
 export const profileRouter = router({
