@@ -11,6 +11,8 @@ import { endpointOf } from './endpoint';
 import { ADAPTER_INFO, serialAdapter } from './serial-adapter';
 import type { SqliteWorker } from './worker';
 
+const STATISTICS_EVERY_MS = 60 * 60_000;
+
 export async function openSqlite(dataDir: string): Promise<Driver> {
   const lock = lockFolder(dataDir);
   const thread = new Worker(packagePath('dist/sqlite-worker.js'), {
@@ -24,12 +26,16 @@ export async function openSqlite(dataDir: string): Promise<Driver> {
     transactionOptions: TRANSACTION_OPTIONS,
   });
   await client.$connect();
+  const refreshStatistics = () => turn.runExclusive(() => worker.refreshStatistics());
+  await refreshStatistics();
+  const upkeep = setInterval(refreshStatistics, STATISTICS_EVERY_MS).unref();
   return {
     dialect: 'sqlite',
     client,
     runScript: (sql) => turn.runExclusive(() => worker.migrate(sql)),
     writeSessions: (writes) => turn.runExclusive(() => worker.writeSessions(JSON.stringify(writes))),
     async close() {
+      clearInterval(upkeep);
       await client.$disconnect();
       await thread.terminate();
       lock.close();

@@ -73,6 +73,8 @@ const api = {
     sessionWriter ??= prepareSessionWriter();
     return sessionWriter.immediate(JSON.parse(json));
   },
+  /** Without statistics SQLite picks poor indexes for rare filters. This touches only those that are stale. */
+  refreshStatistics: () => adapter.executeScript('PRAGMA optimize = 0x10002'),
   async close(): Promise<void> {
     connection.close();
     await adapter.dispose();

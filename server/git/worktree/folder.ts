@@ -18,7 +18,10 @@ type Path = string | Buffer;
  * command that swaps a folder for a link cannot lead us out of the tree.
  */
 export class Folder {
-  private constructor(private readonly base: string) {}
+  private constructor(
+    private readonly base: string,
+    private readonly plainPath: string,
+  ) {}
 
   /** Runs `work` in the folder at a trusted path. */
   static async open<T>(path: string, work: (folder: Folder) => Promise<T>): Promise<T> {
@@ -27,7 +30,7 @@ export class Folder {
 
   private static async use<T>(fd: number, path: string, work: (folder: Folder) => Promise<T>): Promise<T> {
     try {
-      return await work(new Folder(PINS_FOLDERS ? `/proc/self/fd/${fd}/` : `${path}/`));
+      return await work(new Folder(PINS_FOLDERS ? `/proc/self/fd/${fd}/` : `${path}/`, path));
     } finally {
       fs.closeSync(fd);
     }
@@ -36,7 +39,7 @@ export class Folder {
   /** Runs `work` in a subfolder, if a real one is there. */
   async enter(name: string, work: (folder: Folder) => Promise<void>): Promise<void> {
     const fd = unless(NO_FOLDER, () => fs.openSync(this.path(name), FOLDER_FLAGS));
-    if (fd !== undefined) await Folder.use(fd, this.base + name, work);
+    if (fd !== undefined) await Folder.use(fd, `${this.plainPath}/${name}`, work);
   }
 
   /** Like `enter`, but makes the subfolder, in place of any file or link of that name. */
@@ -45,7 +48,7 @@ export class Folder {
       await this.remove(name);
       fs.mkdirSync(this.path(name));
     }
-    await Folder.use(fs.openSync(this.path(name), FOLDER_FLAGS), this.base + name, work);
+    await Folder.use(fs.openSync(this.path(name), FOLDER_FLAGS), `${this.plainPath}/${name}`, work);
   }
 
   names(): string[] {
@@ -56,6 +59,17 @@ export class Folder {
 
   stat(name: string): Stats | undefined {
     return fs.lstatSync(this.path(name), { throwIfNoEntry: false });
+  }
+
+  /**
+   * Twice as fast as `stat`, but a swapped folder can send it elsewhere. So it serves only to recognise a
+   * known file by its inode and change time, which no other file has.
+   */
+  peek(name: string): Stats | undefined {
+    const options = { throwIfNoEntry: false };
+    return unless([...NO_FOLDER, 'ENAMETOOLONG', 'EACCES'], () =>
+      fs.lstatSync(`${this.plainPath}/${name}`, options),
+    );
   }
 
   /** Runs `work` on a regular file, if one is there. Opening never waits, as it would on a FIFO. */

@@ -44,8 +44,9 @@ export function fingerprintBefore(clock: number, stats: Stats): Fingerprint | un
   };
 }
 
-export function isUntouched({ fingerprint, mode }: IndexEntry, stats: Stats): boolean {
+export function isUntouched({ fingerprint, mode }: IndexEntry, stats: Stats | undefined): boolean {
   return (
+    stats !== undefined &&
     fingerprint?.changedMicros === micros(stats.ctimeMs) &&
     fingerprint.modifiedMicros === micros(stats.mtimeMs) &&
     fingerprint.size === stats.size >>> 0 &&

@@ -67,11 +67,13 @@ class Scan {
         await pace();
         path = prefix + name;
         const entry = this.index.get(path);
+        if (entry && isUntouched(entry, folder.peek(name))) {
+          this.seen.add(entry);
+          continue;
+        }
         const stats = folder.stat(name);
         if (!stats) continue;
-        if (entry && isUntouched(entry, stats)) {
-          this.seen.add(entry);
-        } else if (stats.isDirectory()) {
+        if (stats.isDirectory()) {
           const ignored = inIgnored || rules.isIgnored(path, true);
           if (entry?.mode === '160000' || isDotGit(name) || (ignored && !this.folders.has(path))) continue;
           await folder.enter(name, (child) => this.visitFolder(child, `${path}/`, rules, ignored));

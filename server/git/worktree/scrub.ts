@@ -19,11 +19,13 @@ export async function scrub(root: string, index: Index, clock: number): Promise<
       await pace();
       const path = prefix + name;
       const entry = index.get(path);
+      if (entry && isUntouched(entry, folder.peek(name))) {
+        kept.add(entry);
+        continue;
+      }
       const stats = folder.stat(name);
       if (!stats || path === '.git') continue;
-      if (entry && isUntouched(entry, stats)) {
-        kept.add(entry);
-      } else if (stats.isDirectory() && folders.has(path)) {
+      if (stats.isDirectory() && folders.has(path)) {
         await folder.enter(name, (child) => visit(child, `${path}/`));
       } else if (entry && isPlain(stats) && (await confirmEntry(folder, name, stats, entry, clock))) {
         kept.add(entry);
