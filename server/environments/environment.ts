@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { networkSchema } from '@/server/protocol/environment';
 import { lineUpTo } from '@/server/protocol/limits';
 
 const names = z
@@ -6,20 +7,6 @@ const names = z
   .max(1000)
   .nullish()
   .transform((list) => list ?? []);
-const flag = z
-  .boolean()
-  .nullish()
-  .transform((value) => value ?? false);
-
-export const networkingSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('unrestricted') }),
-  z.object({
-    type: z.literal('limited'),
-    allowed_hosts: names,
-    allow_mcp_servers: flag,
-    allow_package_managers: flag,
-  }),
-]);
 
 export const packagesSchema = z.object({
   type: z.literal('packages').default('packages'),
@@ -33,11 +20,31 @@ export const packagesSchema = z.object({
 
 export const environmentSchema = z.object({
   name: lineUpTo(256),
-  description: z.string().max(2048).nullable(),
-  config: z.discriminatedUnion('type', [
-    z.object({ type: z.literal('cloud'), networking: networkingSchema, packages: packagesSchema }),
-    z.object({ type: z.literal('self_hosted') }),
-  ]),
-  metadata: z.record(z.string(), z.string()),
+  description: z.string().max(2048).nullable().default(null),
+  network: networkSchema.default({ reach: 'hosts', hosts: [] }),
+  setUp: z.string().default(''),
+  variables: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+  secrets: z.array(z.object({ name: z.string(), sealed: z.string() })).default([]),
+  /** What REST clients may set and read back. It has no effect. */
+  config: z
+    .object({
+      type: z.enum(['cloud', 'self_hosted']).default('cloud'),
+      packages: packagesSchema.prefault({}),
+      allowMcpServers: z.boolean().default(false),
+      allowPackageManagers: z.boolean().default(false),
+    })
+    .prefault({}),
+  metadata: z.record(z.string(), z.string()).default({}),
 });
 export type Environment = z.infer<typeof environmentSchema>;
+
+/** Every team has this one from the start, though it is stored only once it is changed. */
+export function defaultEnvironmentId(teamId: string): string {
+  return `env_${teamId.slice(teamId.indexOf('_') + 1)}`;
+}
+
+export function blankEnvironment(name: string): Environment {
+  return environmentSchema.parse({ name });
+}
+
+export const DEFAULT_ENVIRONMENT = blankEnvironment('Default');

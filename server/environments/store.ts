@@ -4,7 +4,13 @@ import { newId } from '@/server/protocol/ids';
 import { Refusal, type RefusalCode } from '@/server/protocol/refusal';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
-import type { Environment } from './environment';
+import {
+  DEFAULT_ENVIRONMENT,
+  defaultEnvironmentId,
+  type Environment,
+  environmentSchema,
+} from './environment';
+import { settleRefusedHosts } from './refused-hosts';
 
 export type StoredEnvironment = Environment & Omit<Rows.Environment, 'body' | 'teamId'>;
 
@@ -47,9 +53,9 @@ export function createEnvironment(access: Access, environment: Environment): Pro
   const id = newId('env');
   return access.db.transaction(async (tx) => {
     const row = await tx.environment.create({
-      data: { id, teamId: access.db.teamId, body: JSON.stringify(environment) },
+      data: { id, teamId: access.db.teamId, body: JSON.stringify(environmentSchema.parse(environment)) },
     });
-    await audit(access, tx, 'environment.created', { id, name: environment.name });
+    await audit(access, tx, 'environment.created', { id, ...auditedFacts(toStoredEnvironment(row)) });
     return toStoredEnvironment(row);
   });
 }
@@ -59,7 +65,15 @@ export async function updateEnvironment(
   access: Access,
   id: string,
   change: (current: Environment) => Environment,
+  { action, ...detail }: { action: `environment.${string}`; host?: string } = {
+    action: 'environment.updated',
+  },
 ): Promise<StoredEnvironment> {
+  const { teamId } = access.db;
+  if (id === defaultEnvironmentId(teamId)) {
+    const create = { id, teamId, body: JSON.stringify(DEFAULT_ENVIRONMENT) };
+    await access.db.environment.upsert({ where: { id }, create, update: { id } });
+  }
   for (;;) {
     const { body } = await getLiveRow(access.db, id);
     const current: Environment = JSON.parse(body);
@@ -73,7 +87,9 @@ export async function updateEnvironment(
         where: { id, body, archivedAt: null },
         data: { body: JSON.stringify(changed) },
       });
-      if (row) await audit(access, tx, 'environment.updated', { id, name: changed.name });
+      if (!row) return undefined;
+      await settleRefusedHosts(tx, id, changed.network);
+      await audit(access, tx, action, { id, ...detail, ...auditedFacts(changed) });
       return row;
     });
     if (saved) return toStoredEnvironment(saved);
@@ -83,6 +99,7 @@ export async function updateEnvironment(
 /** For good. Its sessions go on, and no new one can name it. */
 export function archiveEnvironment(access: Access, id: string): Promise<StoredEnvironment> {
   return access.db.transaction(async (tx) => {
+    await retire(access, tx, id);
     const { count } = await tx.environment.updateMany({
       where: { id, archivedAt: null },
       data: { archivedAt: new Date() },
@@ -95,8 +112,27 @@ export function archiveEnvironment(access: Access, id: string): Promise<StoredEn
 
 export function deleteEnvironment(access: Access, id: string): Promise<void> {
   return access.db.transaction(async (tx) => {
+    await retire(access, tx, id);
     const { name } = await getEnvironment(tx, id);
     await tx.environment.deleteMany({ where: { id } });
     await audit(access, tx, 'environment.deleted', { id, name });
   });
+}
+
+/** Refuses while new sessions would still get the environment, and else clears its hosts from the inbox. */
+async function retire({ db }: Access, tx: TeamTables, id: string): Promise<void> {
+  if (id === defaultEnvironmentId(db.teamId))
+    throw new Refusal('conflict', "The team's default environment can be changed, but not removed.");
+  const project = await tx.project.findFirst({ where: { environmentId: id } });
+  if (project)
+    throw new Refusal(
+      'conflict',
+      `The project ${project.name} uses this environment. Give it another first.`,
+    );
+  await tx.refusedHost.deleteMany({ where: { environmentId: id } });
+}
+
+function auditedFacts({ name, network, secrets }: Environment) {
+  const names = secrets.map((secret) => secret.name);
+  return { name, network: network.reach, secrets: names.length > 0 ? names : undefined };
 }

@@ -25,6 +25,18 @@ CREATE TABLE "Environment" (
 );
 
 -- CreateTable
+CREATE TABLE "RefusedHost" (
+    "teamId" TEXT NOT NULL,
+    "environmentId" TEXT NOT NULL,
+    "host" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "isDismissed" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "RefusedHost_pkey" PRIMARY KEY ("environmentId","host")
+);
+
+-- CreateTable
 CREATE TABLE "McpServer" (
     "teamId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -125,6 +137,7 @@ CREATE TABLE "Project" (
     "trusted" BOOLEAN NOT NULL DEFAULT false,
     "defaultBranch" TEXT NOT NULL,
     "rules" TEXT NOT NULL,
+    "environmentId" TEXT,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Project_pkey" PRIMARY KEY ("id")
@@ -363,6 +376,9 @@ CREATE TABLE "ShareLink" (
 
 -- CreateIndex
 CREATE INDEX "Environment_teamId_createdAt_id_idx" ON "Environment"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "RefusedHost_teamId_isDismissed_idx" ON "RefusedHost"("teamId", "isDismissed");
 
 -- CreateIndex
 CREATE INDEX "Vault_teamId_createdAt_id_idx" ON "Vault"("teamId", "createdAt", "id");

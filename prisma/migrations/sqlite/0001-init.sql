@@ -21,6 +21,18 @@ CREATE TABLE "Environment" (
 );
 
 -- CreateTable
+CREATE TABLE "RefusedHost" (
+    "teamId" TEXT NOT NULL,
+    "environmentId" TEXT NOT NULL,
+    "host" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "isDismissed" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    PRIMARY KEY ("environmentId", "host")
+);
+
+-- CreateTable
 CREATE TABLE "McpServer" (
     "teamId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -118,6 +130,7 @@ CREATE TABLE "Project" (
     "trusted" BOOLEAN NOT NULL DEFAULT false,
     "defaultBranch" TEXT NOT NULL,
     "rules" TEXT NOT NULL,
+    "environmentId" TEXT,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "Project_teamId_fkey" FOREIGN KEY ("teamId") REFERENCES "Team" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
@@ -342,6 +355,9 @@ CREATE TABLE "ShareLink" (
 
 -- CreateIndex
 CREATE INDEX "Environment_teamId_createdAt_id_idx" ON "Environment"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "RefusedHost_teamId_isDismissed_idx" ON "RefusedHost"("teamId", "isDismissed");
 
 -- CreateIndex
 CREATE INDEX "Vault_teamId_createdAt_id_idx" ON "Vault"("teamId", "createdAt", "id");

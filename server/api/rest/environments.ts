@@ -4,9 +4,9 @@ import type {
 } from '@anthropic-ai/sdk/resources/beta/environments/environments';
 import { z } from 'zod';
 import {
+  blankEnvironment,
   type Environment,
   environmentSchema,
-  networkingSchema,
   packagesSchema,
 } from '@/server/environments/environment';
 import {
@@ -18,20 +18,26 @@ import {
   toStoredEnvironment,
   updateEnvironment,
 } from '@/server/environments/store';
+import { networkSchema } from '@/server/protocol/environment';
 import { parse } from './input';
 import { mergeMetadata, metadataPatchSchema } from './metadata';
 import { byCreation, createdRange, pageBody, readPage, resourceQuery } from './paging';
 import { route } from './route';
 import { timestamps } from './timestamps';
 
-const CLOUD_DEFAULTS = {
-  networking: networkingSchema.parse({ type: 'limited' }),
-  packages: packagesSchema.parse({}),
-};
+const networkingSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('unrestricted') }),
+  z.object({
+    type: z.literal('limited'),
+    allowed_hosts: networkSchema.shape.hosts.nullish(),
+    allow_mcp_servers: z.boolean().nullish(),
+    allow_package_managers: z.boolean().nullish(),
+  }),
+]);
 
 const updateSchema = z.object({
   name: environmentSchema.shape.name.nullish(),
-  description: environmentSchema.shape.description.optional(),
+  description: environmentSchema.shape.description.unwrap().optional(),
   config: z
     .object({
       type: z.enum(['cloud', 'self_hosted']).optional(),
@@ -45,29 +51,50 @@ const createSchema = updateSchema.extend({ name: environmentSchema.shape.name })
 
 function applyFields(current: Environment, fields: z.infer<typeof updateSchema>): Environment {
   const { type = current.config.type, networking, packages } = fields.config ?? {};
-  const kept = current.config.type === 'cloud' ? current.config : CLOUD_DEFAULTS;
-  return {
+  const changed = {
+    ...current,
     name: fields.name ?? current.name,
     description: fields.description === undefined ? current.description : fields.description,
-    config:
-      type === 'cloud'
-        ? { type, networking: networking ?? kept.networking, packages: packages ?? kept.packages }
-        : { type },
+    config: { ...current.config, type, packages: packages ?? current.config.packages },
     metadata: mergeMetadata(current.metadata, fields.metadata),
+  };
+  // A self-hosted environment shows no networking, so none is taken for it either.
+  if (!networking || type !== 'cloud') return changed;
+  if (networking.type === 'unrestricted') return { ...changed, network: { reach: 'public', hosts: [] } };
+  return {
+    ...changed,
+    network: { reach: 'hosts', hosts: networking.allowed_hosts ?? [] },
+    config: {
+      ...changed.config,
+      allowMcpServers: networking.allow_mcp_servers ?? false,
+      allowPackageManagers: networking.allow_package_managers ?? false,
+    },
   };
 }
 
+function showConfig({ config, network }: Environment): BetaEnvironment['config'] {
+  const { type, packages } = config;
+  if (type === 'self_hosted') return { type };
+  if (network.reach === 'public') return { type, packages, networking: { type: 'unrestricted' } };
+  const networking = {
+    type: 'limited' as const,
+    allowed_hosts: network.reach === 'hosts' ? network.hosts : [],
+    allow_mcp_servers: config.allowMcpServers,
+    allow_package_managers: config.allowPackageManagers,
+  };
+  return { type, packages, networking };
+}
+
 function show(environment: StoredEnvironment): BetaEnvironment {
-  const { id, name, description, config, metadata } = environment;
+  const { id, name, description, metadata } = environment;
+  const config = showConfig(environment);
   return { id, type: 'environment', name, description, config, metadata, ...timestamps(environment) };
 }
 
 export const environmentRoutes = [
   route('POST', '/environments', 'environments:manage', async ({ access, body }) => {
     const fields = parse(createSchema, body);
-    const config = { type: 'cloud', ...CLOUD_DEFAULTS } as const;
-    const blank = { name: fields.name, description: null, config, metadata: {} };
-    return show(await createEnvironment(access, applyFields(blank, fields)));
+    return show(await createEnvironment(access, applyFields(blankEnvironment(fields.name), fields)));
   }),
 
   route('GET', '/environments', 'read', async ({ access: { db }, query }) => {

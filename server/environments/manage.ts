@@ -1,0 +1,86 @@
+import type { TeamDb } from '@/server/db/team-db';
+import { type EnvironmentForm, MAX_HOSTS } from '@/server/protocol/environment';
+import { found, Refusal } from '@/server/protocol/refusal';
+import type { Services } from '@/server/services';
+import type { Access } from '@/server/teams/access';
+import { audit } from '@/server/teams/audit';
+import { blankEnvironment, DEFAULT_ENVIRONMENT, defaultEnvironmentId, type Environment } from './environment';
+import type { RefusedHostKey } from './refused-hosts';
+import { forgetEnvironmentSecrets } from './secrets';
+import { createEnvironment, toStoredEnvironment, updateEnvironment } from './store';
+
+/** Those that are not archived, with the default first. Of a secret, only the name is shown. */
+export async function listEnvironments(db: TeamDb) {
+  const defaultId = defaultEnvironmentId(db.teamId);
+  const rows = await db.environment.findMany({ where: { archivedAt: null }, orderBy: { createdAt: 'asc' } });
+  const projects = await db.project.findMany({ select: { name: true, environmentId: true } });
+  const stored = rows.map(toStoredEnvironment);
+  const first = stored.find(({ id }) => id === defaultId) ?? { ...DEFAULT_ENVIRONMENT, id: defaultId };
+  return [first, ...stored.filter(({ id }) => id !== defaultId)].map(
+    ({ id, name, network, setUp, variables, secrets }) => ({
+      id,
+      name,
+      network,
+      setUp,
+      variables,
+      secrets: secrets.map(({ name }) => ({ name })),
+      isDefault: id === defaultId,
+      projects: projects.filter((each) => (each.environmentId ?? defaultId) === id).map(({ name }) => name),
+    }),
+  );
+}
+
+/** With no id, it makes a new one. */
+export async function saveEnvironment(
+  services: Pick<Services, 'database' | 'vault'>,
+  access: Access,
+  id: string | undefined,
+  form: EnvironmentForm,
+): Promise<{ id: string }> {
+  const { teamId } = access.db;
+  const filledIn = (current: Environment): Environment => ({
+    ...current,
+    ...form,
+    secrets: form.secrets.map(({ name, value }) => {
+      if (value !== undefined) return { name, sealed: services.vault.seal(teamId, value) };
+      const kept = current.secrets.find((secret) => secret.name === name);
+      if (!kept) throw new Refusal('invalid', `Give the secret ${name} a value.`);
+      return kept;
+    }),
+  });
+  const saved = await (id
+    ? updateEnvironment(access, id, filledIn)
+    : createEnvironment(access, filledIn(blankEnvironment(form.name))));
+  forgetEnvironmentSecrets(services, teamId);
+  return { id: saved.id };
+}
+
+/** Adds a host from the inbox to its environment's list, or takes it off the inbox for good. */
+export async function decideHost(
+  { bus }: Pick<Services, 'bus'>,
+  access: Access,
+  key: RefusedHostKey,
+  isAllowed: boolean,
+): Promise<void> {
+  const { db } = access;
+  const { sessionId } = found(await db.refusedHost.findFirst({ where: key }), 'The request for that host');
+  if (isAllowed) {
+    await updateEnvironment(access, key.environmentId, (current) => withHost(current, key.host), {
+      action: 'environment.host_allowed',
+      host: key.host,
+    });
+  } else {
+    await db.transaction(async (tx) => {
+      await tx.refusedHost.updateMany({ where: key, data: { isDismissed: true } });
+      await audit(access, tx, 'environment.host_dismissed', key);
+    });
+  }
+  bus.tellTeam(db.teamId, { type: 'session_changed', sessionId });
+}
+
+function withHost(environment: Environment, host: string): Environment {
+  const hosts = [...new Set([...environment.network.hosts, host])];
+  if (hosts.length > MAX_HOSTS)
+    throw new Refusal('limit', `An environment lists at most ${MAX_HOSTS} hosts. Remove some first.`);
+  return { ...environment, network: { ...environment.network, hosts } };
+}
