@@ -9,6 +9,7 @@ import { Logo } from '@/components/shell/logo';
 import { Badge } from '@/components/ui/badge';
 import { EmptyState, QueryState } from '@/components/ui/states';
 import { useLiveStore, ViewerContext } from './context';
+import { DemoBadge } from './header/demo-badge';
 import { SessionStatus } from './header/session-status';
 import { SessionStore } from './model/store';
 import { Opening, READ_ONCE } from './opening';
@@ -31,7 +32,12 @@ export function SharedPage({ token }: { token: string }) {
   );
 }
 
-function LiveSession({ token, title, snapshot }: RouterOutputs['shared']['session'] & { token: string }) {
+function LiveSession({
+  token,
+  title,
+  demo,
+  snapshot,
+}: RouterOutputs['shared']['session'] & { token: string }) {
   const client = useTRPCClient();
   const selection = useSelection();
   const { select } = selection;
@@ -61,6 +67,7 @@ function LiveSession({ token, title, snapshot }: RouterOutputs['shared']['sessio
           </span>
           <h1 className="truncate font-semibold text-base">{title || 'Untitled session'}</h1>
           <SessionStatus />
+          {demo && <DemoBadge />}
           <Badge className="ml-auto">
             <Eye />
             Read-only

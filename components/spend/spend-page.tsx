@@ -12,6 +12,7 @@ import { withFilters } from '@/components/dashboard/filters';
 import { Button } from '@/components/ui/button';
 import { formatCost, formatCount, formatTokens } from '@/components/ui/format';
 import { Card, Page, PageHeader } from '@/components/ui/page';
+import { saveFile } from '@/components/ui/save-file';
 import { Skeleton } from '@/components/ui/skeleton';
 import { EmptyState, QueryState } from '@/components/ui/states';
 import { SegmentedControl } from '@/components/ui/tabs';
@@ -54,8 +55,7 @@ export function SpendPage() {
   const exporting = useMutation({
     async mutationFn() {
       const { filename, content } = await client.dashboard.spendCsv.query({ period });
-      const href = `data:text/csv;charset=utf-8,${encodeURIComponent(content)}`;
-      Object.assign(document.createElement('a'), { href, download: filename }).click();
+      saveFile(new File([content], filename, { type: 'text/csv' }));
     },
   });
   return (

@@ -57,12 +57,13 @@ describe.each(DATABASES)('a shared link on %s', (kind) => {
     const { title, snapshot } = await shared.session.query({ token });
     expect([title, snapshot.threads.length]).toEqual(['Delegate', 2]);
     const threadId = snapshot.threads.find((thread) => thread.parentId === null).id;
-    const whole = await shared.transcript.query({ token, threadId });
+    const page = (query) => shared.transcript.query({ token, threadId, order: 'asc', limit: 500, ...query });
+    const whole = await page({});
     expect(whole.map(({ seq }) => seq)).toEqual(
       (await readEvents(access.db, sessionId, { threadId })).map(({ seq }) => seq),
     );
-    const latest = await shared.transcript.query({ token, threadId, limit: 3 });
-    const earlier = await shared.transcript.query({ token, threadId, beforeSeq: latest[0].seq });
+    const latest = (await page({ order: 'desc', limit: 3 })).reverse();
+    const earlier = await page({ beforeSeq: latest[0].seq });
     expect([...earlier, ...latest]).toEqual(whole);
     expect(await shared.events.query({ token, seqs: [1] })).toEqual([whole[0]]);
 
@@ -75,7 +76,7 @@ describe.each(DATABASES)('a shared link on %s', (kind) => {
       /^NOT_FOUND/,
     );
     const otherThread = (await readSnapshot(access.db, otherId)).threads[0].id;
-    expect(await shared.transcript.query({ token, threadId: otherThread })).toEqual([]);
+    await expect(page({ threadId: otherThread })).rejects.toThrow('was not found');
   });
 
   it("folds to the shared snapshot, and hides people's details, the budget and the provider's errors", async () => {

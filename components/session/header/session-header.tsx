@@ -1,6 +1,6 @@
 'use client';
 
-import { FlaskConical, GitPullRequest, Share2, ShieldAlert } from 'lucide-react';
+import { GitPullRequest, Share2, ShieldAlert } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { useState } from 'react';
@@ -14,6 +14,7 @@ import { isSettled } from '@/server/protocol/change-request';
 import { type Member, useStoreValue } from '../context';
 import { usePageTitle } from '../use-page-title';
 import { BudgetButton } from './budget';
+import { DemoBadge } from './demo-badge';
 import { SessionMenu } from './session-menu';
 import { SessionStatus } from './session-status';
 import { ShareDialog } from './share-dialog';
@@ -55,12 +56,7 @@ export function SessionHeader({ session, member }: HeaderProps) {
         {session.archivedAt ? <Badge>Archived</Badge> : <SessionStatus />}
       </div>
       <div className="flex flex-wrap items-center gap-1.5 max-sm:w-full">
-        {demo && (
-          <Badge tone="primary">
-            <FlaskConical />
-            Demo: scripted model
-          </Badge>
-        )}
+        {demo && <DemoBadge />}
         {ceiling !== 'write' && <Badge>{ceiling === 'ask' ? 'Asks before writing' : 'Read-only'}</Badge>}
         {team.shell.kind === 'limited' && <LimitedShell {...team.shell} />}
         <BudgetButton />

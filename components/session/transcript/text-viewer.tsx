@@ -6,6 +6,7 @@ import { IconButton } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Form } from '@/components/ui/form';
 import { Input } from '@/components/ui/input';
+import { saveFile } from '@/components/ui/save-file';
 import { CodeBox } from '../call-input';
 import { findFrom, partStarts } from '../model/text-parts';
 import { reveal } from '../reveal';
@@ -25,11 +26,7 @@ export function TextViewer({ text, fileName }: { text: string; fileName: string 
     if (at !== -1) setPart(starts.findLastIndex((start) => start <= at));
   }
 
-  function download() {
-    const href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }));
-    Object.assign(document.createElement('a'), { href, download: fileName }).click();
-    URL.revokeObjectURL(href);
-  }
+  const download = () => saveFile(new File([text], fileName, { type: 'text/plain' }));
 
   return (
     <div className="space-y-2">
