@@ -48,7 +48,8 @@ export function SessionTable({ groups, focusedId }: Props) {
 function GroupTable({ group, onAction }: { group: Group; onAction(action: Action): void }) {
   const { view, sessions, query } = group;
   const { projects } = useFilterChoices();
-  const heading = (column: keyof typeof COLUMNS) => cn(COLUMNS[column], sessions.length === 0 && 'invisible');
+  const heading = (column: keyof typeof COLUMNS) =>
+    cn(COLUMNS[column], sessions.length === 0 && 'text-[0px]');
   return (
     <Card className="overflow-hidden">
       <table aria-label={VIEW_LABELS[view]} className="w-full table-fixed text-left">

@@ -85,7 +85,7 @@ export function Notice({ event }: { event: NoticeEvent }) {
         </Line>
       );
     case 'change_request.updated': {
-      const { state, files, targetBranch, conflicts } = event.request;
+      const { state, files, targetThreadId, targetBranch, conflicts } = event.request;
       const verb = {
         working: 'is being revised',
         open: 'was opened',
@@ -97,7 +97,8 @@ export function Notice({ event }: { event: NoticeEvent }) {
       return (
         <Line icon={GitBranch}>
           <span className="flex flex-wrap items-center gap-x-2">
-            The change request into {targetBranch} ({formatCount(files, 'file')}) {verb}
+            Its change request of {formatCount(files, 'file')}
+            {targetThreadId === null && ` into ${targetBranch}`} {verb}
             {event.actor && isSettled(event.request) && ` by ${event.actor.name}`}.
             <RequestLink request={event.request} />
           </span>
