@@ -55,7 +55,7 @@ const TABLE: Record<string, Builtin> = {
   },
   'web-tester': {
     description: 'Tests a web app in a real browser, and returns findings and screenshots.',
-    tools: [...READ, 'Bash'],
+    tools: [...READ, 'Bash', 'Browser'],
   },
   'general-purpose': {
     description: 'Carries out any task of several steps: searching, editing and running commands.',

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import type { Config } from '@/server/config';
 import type { ToolName } from '@/server/protocol/profile';
 import type { Services } from '@/server/services';
@@ -26,9 +26,16 @@ function lookForBrowser({ web, toolchainFolders }: Config): string | undefined {
   const visible = [...SYSTEM_FOLDERS, ...toolchains];
   return (web.browser ? [web.browser] : PROGRAMS)
     .flatMap((program) => path.map((folder) => resolve(folder, program)))
+    .flatMap(withoutLauncher)
     .filter(existsSync)
     .map((program) => realpathSync(program))
     .find((program) => visible.some((folder) => program.startsWith(folder + sep)));
+}
+
+/** Debian's launcher script fails without its files in /etc, so the program behind it goes first. */
+function withoutLauncher(program: string): string[] {
+  const name = basename(program);
+  return [resolve(program, '../../lib', name, name), program];
 }
 
 /** The reason and the fix for each web tool that has no back end. Such a tool is not offered to models. */

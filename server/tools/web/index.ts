@@ -1,6 +1,24 @@
 import type { EngineTool, Seat } from '@/server/engine/ports';
+import { hostPolicy } from '@/server/environments/host-policy';
+import { WEB_TOOLS } from '@/server/protocol/profile';
 import type { OutsideSetting } from '@/server/tools/outside-setting';
+import { findBrowser, webToolProblems } from './availability';
+import { browserTool } from './browser/tool';
+import { webFetchTool } from './fetch';
+import { webSearchTool } from './search';
 
-export function webTools(_setting: OutsideSetting, _seat: Seat): EngineTool[] {
-  return [];
+/** The web tools that the seat's profile lists and that have a back end. */
+export function webTools(setting: OutsideSetting, { member }: Seat): EngineTool[] {
+  const { config, guard } = setting.services;
+  const make = {
+    WebFetch: () => webFetchTool(guard.dispatcher(false), hostPolicy(setting.services, setting.session)),
+    WebSearch: () => webSearchTool(config.web, guard.dispatcher(true)),
+    Browser() {
+      const program = findBrowser(config);
+      return program ? browserTool(setting.workspace, program) : undefined;
+    },
+  };
+  const problems = webToolProblems(setting.services);
+  const wanted = WEB_TOOLS.filter((name) => member.profile.tools.includes(name) && !problems[name]);
+  return wanted.flatMap((name): EngineTool | [] => make[name]() ?? []);
 }
