@@ -2,6 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { isDuplicate } from '@/server/db/database';
 import type { TeamDb } from '@/server/db/team-db';
+import { packagePath } from '@/server/package-root';
 import { type AcpConfig, type AcpDraft, acpConfigSchema } from '@/server/protocol/acp';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
@@ -97,11 +98,11 @@ async function checkFolder(folder: string, dataDir: string): Promise<void> {
   const stats = await stat(folder).catch(() => undefined);
   if (!stats?.isDirectory()) throw new Refusal('invalid', `There is no folder ${folder} on the server.`);
   const mounted = join(await realpath(folder), sep);
-  const data = join(await realpath(dataDir), sep);
-  if (mounted.startsWith(data) || data.startsWith(mounted)) {
+  for (const hidden of [dataDir, packagePath()]) {
+    if (!mounted.startsWith(join(await realpath(hidden), sep))) continue;
     throw new Refusal(
       'invalid',
-      `${folder} overlaps Deputree's data folder, which no agent may read. Name only the agent's own folder.`,
+      `${folder} is inside Deputree's app or data folder, which no sandbox sees. Install the agent elsewhere.`,
     );
   }
 }

@@ -133,14 +133,17 @@ export class History {
   }
 
   #reply({ text, reasoning, replay, calls, stop }: EventOf<'model.replied'>): void {
-    this.#previousSlots = this.#slots;
-    this.#slots = calls.map((call) => {
+    // An external agent can make a call while earlier ones are still running.
+    const unfinished = this.#slots.some((slot) => !slot.result) ? this.#slots : [];
+    const slots = calls.map((call) => {
       // Models know their own ids best, but providers leave them out or repeat them.
       const wireId = call.providerId && !this.#wireIds.has(call.providerId) ? call.providerId : call.id;
       this.#wireIds.add(wireId);
       return { call, wireId };
     });
-    const wireCalls = this.#slots.map(({ call, wireId }) => ({
+    this.#previousSlots = this.#slots;
+    this.#slots = [...unfinished, ...slots];
+    const wireCalls = slots.map(({ call, wireId }) => ({
       id: wireId,
       name: call.name,
       arguments: call.arguments,

@@ -14,7 +14,7 @@ const LINGER_MS = 10;
 export class Journal {
   readonly tree: SessionTree;
   readonly #closing = new AbortController();
-  readonly #listeners: ((event: SessionEvent) => void)[] = [];
+  readonly #listeners = new Set<(event: SessionEvent) => void>();
   readonly #events: SessionEvent[] = [];
   readonly #artifacts: Artifact[] = [];
   readonly #inputIds: string[] = [];
@@ -56,7 +56,22 @@ export class Journal {
   }
 
   onAppend(listener: (event: SessionEvent) => void): void {
-    this.#listeners.push(listener);
+    this.#listeners.add(listener);
+  }
+
+  /** Resolves once an event has made `isMet` true, or the signal aborts. */
+  until(isMet: () => boolean, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const check = () => {
+        if (!signal.aborted && !isMet()) return;
+        this.#listeners.delete(check);
+        signal.removeEventListener('abort', check);
+        resolve();
+      };
+      this.#listeners.add(check);
+      signal.addEventListener('abort', check);
+      check();
+    });
   }
 
   get hasUncommitted(): boolean {

@@ -4,6 +4,10 @@ import type { Ending, EventOf, Excerpt, Outcome } from '@/server/protocol/events
 export const UNKNOWN_RESULT =
   'status: unknown\nThe server stopped while this call was running, and its result was lost. It may have ' +
   'taken effect in full, in part or not at all, and it was not run again. Check before you repeat it.';
+export const UNKNOWN_TURN =
+  'status: unknown\nThe server stopped while this external agent was at work. Its request may have been ' +
+  'carried out in full, in part or not at all, and it was not sent again. Check its work before you go on.';
+export const NO_RESULT_REPORTED = 'The agent stopped without reporting the result of this call.';
 export const INTERRUPTED_RESULT = 'This call was interrupted by a person.';
 export const CUT_OFF_RESULT =
   'Your reply reached the output limit, so this call was not run. Make it again with less in one reply.';

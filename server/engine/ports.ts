@@ -1,9 +1,17 @@
 import type { Artifact, Batch } from '@/server/protocol/batch';
 import type { ChangeRequest } from '@/server/protocol/change-request';
 import type { Input } from '@/server/protocol/commands';
-import type { Models, ToolDeclaration } from '@/server/protocol/conversation';
+import type {
+  ModelMessage,
+  ModelReply,
+  Models,
+  Replay,
+  ReplyListener,
+  ToolDeclaration,
+} from '@/server/protocol/conversation';
 import type {
   Ask,
+  CallStatus,
   Ending,
   Folder,
   Outcome,
@@ -21,6 +29,11 @@ import type { Tool, ToolOutput } from '@/server/protocol/tool';
 export interface SessionPorts {
   log: Log;
   models: Models;
+  /**
+   * Has the agent of an external profile work until it stops. It rejects with a `Refusal` if the agent fails,
+   * and leaves the listener alone once it has settled.
+   */
+  promptExternal(seat: Seat, request: ExternalRequest, listener: ExternalListener): Promise<ExternalStop>;
   workspace: Workspace;
   loadCrew(hash: string): Promise<Crew>;
   /** The same seat must always give the same prompt and tools, or the provider's cache misses. */
@@ -97,6 +110,29 @@ export interface Spawn {
 export interface Report {
   message: string;
   report?: string;
+}
+
+export interface ExternalRequest {
+  /** The thread's earlier turns, which the agent may have forgotten. */
+  earlier: readonly ModelMessage[];
+  news: readonly ModelMessage[];
+}
+
+export type ExternalStop = ModelReply['stop'] | { limit: string };
+
+export interface ExternalListener extends Pick<ReplyListener, 'signal' | 'onDelta'> {
+  readonly mostCalls: number;
+  /** Stored with each reply from the moment that it is set, and so part of `earlier` in later turns. */
+  replay?: Replay;
+  /** The agent is making a call with these arguments. It runs its tools itself. */
+  onCall(name: string, json: string): ExternalCall;
+}
+
+export interface ExternalCall {
+  start(): void;
+  /** Waits until a person has allowed or denied the call, with its arguments as they are now. */
+  approve(json: string): Promise<boolean>;
+  finish(status: CallStatus, output: ToolOutput): void;
 }
 
 /** A session's files. Each step may be asked for again after a crash. */

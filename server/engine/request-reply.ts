@@ -52,7 +52,7 @@ export function retryLogger({ journal, thread }: StepContext): ReplyListener['on
   };
 }
 
-function previewing(context: StepContext, replyId: string) {
+export function previewing(context: StepContext, replyId: string) {
   const { ports, signal } = context;
   const threadId = context.thread().id;
   const blank = () => ({ shown: '', masker: new StreamMask(ports.secrets()) });

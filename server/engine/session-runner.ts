@@ -8,7 +8,7 @@ import { nextStep, type Step } from './next-step';
 import type { SessionPorts } from './ports';
 import { closeBrokenSteps } from './recovery';
 import { runCalls } from './run-calls';
-import { hasChanged, sessionStanding, threadStanding } from './status';
+import { hasChanged, isParked, sessionStanding, threadStanding } from './status';
 import { takeInput } from './take-input';
 
 const STEPS: Record<Step, (context: StepContext) => Promise<void>> = {
@@ -45,7 +45,7 @@ export class SessionRunner {
   }
 
   get isResting(): boolean {
-    return !this.#isWorking && this.#touched.size === 0;
+    return !this.#hasTasks && this.#touched.size === 0;
   }
 
   /** Once the journal is closed: resolves when the last step has let go of the session's files. */
@@ -53,8 +53,12 @@ export class SessionRunner {
     await Promise.all(this.#tasks);
   }
 
-  get #isWorking(): boolean {
+  get #hasTasks(): boolean {
     return this.#loops.size > 0 || this.#reviews.size > 0;
+  }
+
+  #isWorking(threadId: string): boolean {
+    return this.#loops.has(threadId) && !isParked(this.#session.tree.thread(threadId));
   }
 
   /** Logs what waits in the inbox, and resolves once that is on disk. Calls must not overlap. */
@@ -75,7 +79,10 @@ export class SessionRunner {
   #notice(event: SessionEvent): void {
     if (event.type === 'thread.interrupted') this.#loops.get(event.threadId)?.abort();
     const isStatus = event.type === 'thread.status' || event.type === 'session.status';
-    const isLeftToLoop = this.#loops.has(event.threadId) && event.type !== 'change_request.updated';
+    const isLeftToLoop =
+      this.#loops.has(event.threadId) &&
+      event.type !== 'change_request.updated' &&
+      !this.#session.tree.thread(event.threadId).turn?.isExternal;
     if (!isStatus && !isLeftToLoop) this.#touch(event.threadId);
   }
 
@@ -104,10 +111,10 @@ export class SessionRunner {
     for (const { id } of reviews) this.#reviews.add(id);
 
     // Clients expect the session's status to enclose those of its threads.
-    const isWorking = this.#isWorking;
+    const isWorking = this.#reviews.size > 0 || [...this.#loops.keys()].some((id) => this.#isWorking(id));
     if (isWorking) this.#logSessionStatus(true);
     for (const id of this.#touched) {
-      const standing = threadStanding(tree.thread(id), this.#loops.has(id));
+      const standing = threadStanding(tree.thread(id), this.#isWorking(id));
       if (hasChanged(tree.thread(id), standing)) journal.append(id, { type: 'thread.status', ...standing });
     }
     this.#touched.clear();
@@ -117,7 +124,7 @@ export class SessionRunner {
     }
     if (isWorking) return;
     this.#logSessionStatus(false);
-    this.onRest();
+    if (!this.#hasTasks) this.onRest();
   }
 
   #logSessionStatus(isWorking: boolean): void {

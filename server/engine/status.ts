@@ -17,6 +17,11 @@ const HOLD_STOP_REASONS: Record<HoldReason, StopReason> = {
   failed: { type: 'retries_exhausted' },
 };
 
+/** An external agent's step lasts through its approvals, since its process has to. */
+export function isParked(thread: ThreadState): boolean {
+  return thread.turn?.isExternal === true && !isStopping(thread) && askingCalls(thread).length > 0;
+}
+
 /** `isWorking`: the thread is in the middle of a step. */
 export function threadStanding(thread: ThreadState, isWorking: boolean): Standing<ThreadStatus> {
   if (isWorking || isStopping(thread)) return RUNNING;

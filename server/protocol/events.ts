@@ -136,7 +136,7 @@ export type EventBody =
   | { type: 'turn.failed'; fault: ModelFault | 'internal'; problem: string }
   | { type: 'turn.ended'; ending: Ending }
   /** `replyId` is the id that the reply's event will have, and that its previews carry. A window of 0 is unknown. */
-  | { type: 'model.requested'; replyId: string; contextWindow: number }
+  | { type: 'model.requested'; replyId: string; contextWindow: number; isExternal?: true }
   | { type: 'model.retrying'; fault: ModelFault; problem: string; delayMs: number }
   /** The request failed or was cut off. Its text so far is for people, and stays out of the conversation. */
   | { type: 'model.abandoned'; requestId: string; text: string }

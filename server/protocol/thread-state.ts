@@ -29,10 +29,12 @@ export interface Turn {
   failedToolCalls: number;
   changedFiles: string[];
   tokens: number;
-  /** The calls of the last reply that have no result yet, in the order asked. */
+  /** The calls that have no result yet, in the order asked. */
   calls: OpenCall[];
   /** The event of the model request that is under way. */
   requestId?: string;
+  /** An external agent has been given the turn's mail, which must not happen twice. */
+  isExternal?: true;
   /** The model has said its last word, by text or by a report, and nothing has been delivered since. */
   answered: boolean;
   report?: ReportKind;
@@ -173,7 +175,7 @@ function foldTurn(turn: Turn | null, event: SessionEvent): Turn | null {
     case 'mail.delivered':
       return { ...turn, answered: false, report: undefined };
     case 'model.requested':
-      return { ...turn, requestId: event.id };
+      return { ...turn, requestId: event.id, ...(event.isExternal && { isExternal: true }) };
     case 'model.abandoned':
       return { ...turn, requestId: undefined };
     case 'model.replied':
@@ -204,13 +206,15 @@ function afterReply(turn: Turn, reply: EventOf<'model.replied'>): Turn {
     rounds: turn.rounds + 1,
     tokens: turn.tokens + totalTokens(reply.usage),
     toolCalls: turn.toolCalls + reply.calls.length,
-    calls: reply.calls.map(({ id, name, ordered, arguments: json }) => ({
-      id,
-      name,
-      ordered,
-      label: callLabel(json),
-      phase: 'ready',
-    })),
+    calls: turn.calls.concat(
+      reply.calls.map(({ id, name, ordered, arguments: json }) => ({
+        id,
+        name,
+        ordered,
+        label: callLabel(json),
+        phase: 'ready',
+      })),
+    ),
     // A turn that met a limit gets one reply, whatever that holds.
     answered: reply.calls.length === 0 || turn.verdict !== undefined,
     ...(reply.stop === 'refusal' && !turn.verdict && { verdict: { outcome: 'refused' } }),

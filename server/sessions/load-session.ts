@@ -1,3 +1,5 @@
+import { promptAgent } from '@/server/acp/prompt-agent';
+import { acpSecrets } from '@/server/acp/secrets';
 import type { LoadSession } from '@/server/cluster/ownership';
 import { completeSnapshot, readArtifact, readEvents, readInbox } from '@/server/db/log/reading';
 import type { Claim } from '@/server/db/log/rows';
@@ -40,16 +42,36 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
     const outside = { services, session, workspace };
     const outsideTools = (seat: Seat) => [...webTools(outside, seat), ...mcpTools(outside, seat)];
 
-    let secrets = await teamSecrets(services, session.teamId);
+    const readSecrets = async () => [
+      ...(await teamSecrets(services, session.teamId)),
+      ...(await acpSecrets(services, session.teamId)),
+    ];
+    let secrets = await readSecrets();
     const teamModels = services.gateway.forTeam(async () => {
       // A key that was added meanwhile is known before the first reply that could hold it.
-      secrets = await teamSecrets(services, session.teamId);
+      secrets = await readSecrets();
       return services.teamModels.settings(session.teamId);
     });
     const ports: SessionPorts = {
       log,
       workspace,
       models: demo ? services.demoModels : teamModels,
+      async promptExternal(seat, request, listener) {
+        secrets = await readSecrets();
+        try {
+          return await promptAgent(outside, seat, request, listener);
+        } catch (error) {
+          // A waiting session can be archived or deleted, which ends its agent. That must wake nobody.
+          if (
+            !listener.signal.aborted &&
+            !(await db.session.count({ where: { id: sessionId, archivedAt: null } }))
+          ) {
+            journal.close(UNLOADED);
+            onRest();
+          }
+          throw error;
+        }
+      },
       loadCrew: (hash) => loadCrew(db, hash),
       equip: (seat) =>
         equipSeat(seat, {
@@ -73,6 +95,7 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
     return {
       takeInputs: () => runner.takeInputs(),
       async unloadIfResting() {
+        if (journal.closed.reason === UNLOADED) return true;
         await journal.commit();
         if (!runner.isResting || journal.hasUncommitted) return false;
         journal.close(UNLOADED);

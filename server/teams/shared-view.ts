@@ -75,7 +75,7 @@ function sharedBody(event: EventBody): EventBody {
     case 'turn.ended':
       return { type: event.type, ending: sharedEnding(event.ending) };
     case 'model.requested':
-      return pick(event, 'type', 'replyId', 'contextWindow');
+      return pick(event, 'type', 'replyId', 'contextWindow', 'isExternal');
     case 'model.retrying':
       return { ...pick(event, 'type', 'fault', 'delayMs'), problem: HIDDEN_PROBLEM };
     case 'model.abandoned':
@@ -161,7 +161,7 @@ function sharedThread(thread: ThreadState): ThreadState {
         'changedFiles',
         'tokens',
       ),
-      ...pick(turn, 'calls', 'requestId', 'answered', 'report'),
+      ...pick(turn, 'calls', 'requestId', 'isExternal', 'answered', 'report'),
       verdict: turn.verdict && { outcome: turn.verdict.outcome, problem: sharedProblem(turn.verdict) },
     },
   };

@@ -124,6 +124,7 @@ export class SimulatedServer {
           return seat ? world.reply(seat) : plainReply();
         },
       },
+      promptExternal: () => Promise.reject(new Error('The simulated crew has no external profile.')),
       limits: () => world.limits,
       teamBudgetProblem: () => this.#later(() => undefined),
       secrets: () => [],

@@ -1,0 +1,52 @@
+import type { ExternalListener, ExternalRequest, ExternalStop, Seat } from '@/server/engine/ports';
+import { found, Refusal } from '@/server/protocol/refusal';
+import type { Services } from '@/server/services';
+import type { SessionRecord } from '@/server/sessions/records';
+import { systemPrompt } from '@/server/tools/system-prompt';
+import type { SessionWorkspace } from '@/server/workspace/session-workspace';
+import { sandboxProblem } from './availability';
+import { openConnection } from './connections';
+
+interface Setting {
+  services: Pick<Services, 'config' | 'database' | 'vault' | 'sandboxes'>;
+  session: SessionRecord;
+  workspace: SessionWorkspace;
+}
+
+/** Runs one turn of an external profile. Its agent lives in the thread's sandbox, and ends with the turn. */
+export async function promptAgent(
+  { services, session: { teamId, settings }, workspace }: Setting,
+  seat: Seat,
+  request: ExternalRequest,
+  listener: ExternalListener,
+): Promise<ExternalStop> {
+  const { thread, member } = seat;
+  const { shell } = services.sandboxes;
+  const { connection: name } = found(member.profile.external, `The connection of ${member.canonicalId}`);
+  const problem = sandboxProblem(shell);
+  if (problem) throw new Refusal('conflict', problem);
+  if (settings.ceiling === 'ask' && thread.folder.writable) await askToWrite(name, listener);
+
+  const connection = await openConnection(services, services.database.team(teamId), name);
+  // Most installations never run an external agent, and should not wait for the SDK to load.
+  const { converse } = await import('./converse');
+  const process = await workspace.withSandbox(
+    thread,
+    listener.signal,
+    (sandbox) =>
+      sandbox.spawn(connection.command, { env: { ...connection.variables, ...connection.secrets } }),
+    { folders: connection.folders, trustedHosts: connection.hosts },
+  );
+  const system = systemPrompt(seat, new Set(), settings, shell);
+  return converse({ connection, process, thread, system, request, listener });
+}
+
+/** Nothing makes an agent ask before each write, so a person decides on all of this turn's at once. */
+async function askToWrite(name: string, listener: ExternalListener): Promise<void> {
+  const description = `Let ${name} change files in this turn. It may not ask before each change.`;
+  const json = JSON.stringify({ description });
+  const call = listener.onCall('ExternalAgent', json);
+  if (!(await call.approve(json)))
+    throw new Refusal('forbidden', 'A person did not allow this external agent to change files.');
+  call.finish('ok', { text: 'Allowed.' });
+}

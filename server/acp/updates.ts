@@ -1,0 +1,169 @@
+import type {
+  PermissionOptionKind,
+  RequestPermissionOutcome,
+  RequestPermissionRequest,
+  SessionUpdate,
+  ToolCallUpdate,
+} from '@agentclientprotocol/sdk';
+import type { ExternalCall, ExternalListener } from '@/server/engine/ports';
+import { formatBytes, MIB } from '@/server/protocol/limits';
+import { AgentFault } from './agent-pipes';
+import { argumentsOf, changesFiles, nameOf, outputOf } from './tool-calls';
+import type { Activity } from './watchdog';
+
+const MOST_TEXT = 2 * MIB;
+/** Agents announce a call first, and fill in its arguments or ask for permission a moment later. */
+const DETAILS_WAIT_MS = 250;
+const CANCELLED = { outcome: 'cancelled' } as const;
+
+export class CallLimit extends Error {}
+
+interface OpenCall {
+  details: ToolCallUpdate;
+  logged?: ExternalCall;
+  timer?: NodeJS.Timeout;
+}
+
+/** Passes what an agent reports during one prompt on to the thread's transcript. */
+export class Updates {
+  /** Whether the agent has played back a conversation, as it must when it loads a session. */
+  hasReplayed = false;
+  #phase: 'opening' | 'prompting' | 'over' = 'opening';
+  readonly #calls = new Map<string, OpenCall>();
+  readonly #finishedIds = new Set<string>();
+  #callCount = 0;
+  #textLength = 0;
+  #approvals = 0;
+
+  constructor(
+    private readonly listener: ExternalListener,
+    private readonly mayWrite: boolean,
+    private readonly fail: (error: unknown) => void,
+  ) {}
+
+  get activity(): Activity {
+    if (this.#approvals > 0) return 'waiting_for_person';
+    return this.#calls.size > 0 ? 'running_tool' : 'thinking';
+  }
+
+  get #isLive(): boolean {
+    return this.#phase === 'prompting' && !this.listener.signal.aborted;
+  }
+
+  begin(): void {
+    this.#phase = 'prompting';
+  }
+
+  /** Logs the calls that were still waiting for their details. */
+  flush(): void {
+    for (const call of this.#calls.values()) if (!call.logged) this.#log(call).start();
+  }
+
+  end(): void {
+    this.#phase = 'over';
+    for (const { timer } of this.#calls.values()) clearTimeout(timer);
+  }
+
+  take(update: SessionUpdate): void {
+    if (this.#phase === 'opening' && update.sessionUpdate.endsWith('_message_chunk')) this.hasReplayed = true;
+    if (!this.#isLive) return;
+    try {
+      this.#apply(update);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Never "always": the agent would then stop asking, and only a person's own choice may lead to that. */
+  async permit({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionOutcome> {
+    if (!this.#isLive) return CANCELLED;
+    this.#approvals++;
+    try {
+      const kinds: PermissionOptionKind[] = (await this.#decide(toolCall))
+        ? ['allow_once']
+        : ['reject_once', 'reject_always'];
+      const [chosen] = kinds.flatMap((kind) => options.filter((option) => option.kind === kind));
+      return chosen ? { outcome: 'selected', optionId: chosen.optionId } : CANCELLED;
+    } catch (error) {
+      if (this.#isLive) this.fail(error);
+      return CANCELLED;
+    } finally {
+      this.#approvals--;
+    }
+  }
+
+  async #decide(toolCall: ToolCallUpdate): Promise<boolean> {
+    const call = this.#merge(toolCall);
+    const logged = this.#log(call);
+    const isForbidden = !this.mayWrite && changesFiles(call.details);
+    if (isForbidden) logged.finish('denied', { text: "This agent's workspace is read-only." });
+    const isAllowed = !isForbidden && (await logged.approve(argumentsOf(call.details)));
+    if (!isAllowed) this.#forget(toolCall.toolCallId);
+    return isAllowed;
+  }
+
+  #apply(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case 'agent_message_chunk':
+      case 'agent_thought_chunk':
+        if (update.content.type === 'text')
+          this.#say(
+            update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'reasoning',
+            update.content.text,
+          );
+        break;
+      case 'tool_call':
+        this.#track(update);
+        break;
+      case 'tool_call_update':
+        if (this.#calls.has(update.toolCallId) || !this.#finishedIds.has(update.toolCallId))
+          this.#track(update);
+        break;
+    }
+  }
+
+  #say(kind: 'text' | 'reasoning', text: string): void {
+    if (!text) return;
+    this.#textLength += text.length;
+    if (this.#textLength > MOST_TEXT)
+      throw new AgentFault(`wrote more than ${formatBytes(MOST_TEXT)} of text in one turn.`);
+    this.flush();
+    this.listener.onDelta(kind, text);
+  }
+
+  #track(update: ToolCallUpdate): void {
+    const call = this.#merge(update);
+    const { status, toolCallId } = call.details;
+    if (status === 'completed' || status === 'failed') {
+      this.#log(call).finish(status === 'completed' ? 'ok' : 'error', outputOf(call.details));
+      this.#forget(toolCallId);
+    } else if (status === 'in_progress') {
+      this.#log(call).start();
+    } else if (!call.logged) {
+      call.timer ??= setTimeout(() => this.#isLive && this.#log(call).start(), DETAILS_WAIT_MS);
+    }
+  }
+
+  #merge(update: ToolCallUpdate): OpenCall {
+    const { mostCalls } = this.listener;
+    const known = this.#calls.get(update.toolCallId);
+    if (!known && ++this.#callCount > mostCalls)
+      throw new CallLimit(`The limit of ${mostCalls} tool calls in one turn was reached.`);
+    const call = known ?? { details: update };
+    const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+    call.details = { ...call.details, ...Object.fromEntries(given) };
+    this.#calls.set(update.toolCallId, call);
+    return call;
+  }
+
+  #log(call: OpenCall): ExternalCall {
+    clearTimeout(call.timer);
+    call.logged ??= this.listener.onCall(nameOf(call.details), argumentsOf(call.details));
+    return call.logged;
+  }
+
+  #forget(toolCallId: string): void {
+    this.#calls.delete(toolCallId);
+    this.#finishedIds.add(toolCallId);
+  }
+}
