@@ -9,7 +9,7 @@ import type { EngineTool, Equipment } from './ports';
 
 /**
  * Judges a call in the batch that logs it: a bad or forbidden one gets its result, and one that needs an
- * approval asks for it. So all the approvals of a reply show together, and what is left is ready to run.
+ * approval or a client asks for it. So all the asks of a reply show together, and what is left is ready to run.
  */
 export function admitCall(context: StepContext, call: Call, stop: ModelReply['stop']): void {
   const { journal, tree, equipment } = context;
@@ -25,8 +25,10 @@ export function admitCall(context: StepContext, call: Call, stop: ModelReply['st
     const policy = equipment.policy(tool);
     if (typeof policy === 'object') return refuse('denied', policy.denied);
     inputFor(tool, call);
-    if (policy === 'ask' && !tree.state.allowedTools.includes(tool.name)) {
-      const ask = { kind: 'approval', tool: tool.name, arguments: call.arguments } as const;
+    const needsApproval = policy === 'ask' && !tree.state.allowedTools.includes(tool.name);
+    if (needsApproval || tool.foreign?.runsOnClient) {
+      const kind = needsApproval ? 'approval' : 'client';
+      const ask = { kind, tool: tool.name, arguments: call.arguments } as const;
       journal.append(threadId, { type: 'call.asked', callId: call.id, ask });
     }
   } catch (error) {

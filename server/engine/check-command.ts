@@ -6,6 +6,12 @@ import type { SessionTree } from '@/server/protocol/session-tree';
 import { askingCalls, type ThreadState } from '@/server/protocol/thread-state';
 import { checkFollowUp, checkSpawn } from './delegation';
 
+const ASKS = {
+  approval: { wrongAnswer: 'reply', advice: 'This call waits for an approval. Allow or deny it first.' },
+  question: { wrongAnswer: 'allow', advice: 'A question needs a reply.' },
+  client: { wrongAnswer: 'allow', advice: 'This call needs no approval. It waits for its result.' },
+} as const;
+
 /** Throws a `Refusal` if the session, as `tree` has it, cannot take the command. */
 export function checkCommand(tree: SessionTree, command: Command, limits: SessionLimits): void {
   switch (command.type) {
@@ -24,13 +30,8 @@ export function checkCommand(tree: SessionTree, command: Command, limits: Sessio
       return checkArchive(tree, tree.thread(command.threadId));
     case 'answer': {
       const { call } = findAsking(tree, command.callId);
-      const wrongKind = call.ask === 'question' ? 'allow' : 'reply';
-      if (command.answer.kind === wrongKind) {
-        throw new Refusal(
-          'invalid',
-          call.ask === 'question' ? 'A question needs a reply.' : 'An approval is allowed or denied.',
-        );
-      }
+      const { wrongAnswer, advice } = ASKS[call.ask];
+      if (command.answer.kind === wrongAnswer) throw new Refusal('invalid', advice);
       return;
     }
     case 'run_profile':

@@ -1,12 +1,13 @@
 import type { Actor } from '@/server/protocol/actor';
 import { headline } from '@/server/protocol/call-input';
-import type { Answer, Input } from '@/server/protocol/commands';
+import type { Answer, Command, Input } from '@/server/protocol/commands';
+import type { Ask, CallStatus } from '@/server/protocol/events';
 import { explain, found } from '@/server/protocol/refusal';
 import { askingCalls, type ThreadState } from '@/server/protocol/thread-state';
 import { checkCommand, findAsking } from './check-command';
 import { spawnChild } from './delegation';
 import { excerptFor } from './excerpt';
-import type { LoadedSession } from './loaded-session';
+import { type LoadedSession, loadSeat } from './loaded-session';
 import { queueMessage, startTurnIfDue } from './mailbox';
 import { RESUMED } from './notices';
 
@@ -18,13 +19,17 @@ const UNLIMITED = {
   roundsPerTurn: Infinity,
 };
 
+const EMPTY_REPLY = '(No content.)';
+
 /** Logs an input from the inbox, in the batch that takes it out of there. */
 export async function takeInput(session: LoadedSession, input: Input): Promise<void> {
   const { journal, tree } = session;
   try {
+    const handOver = input.command.type === 'answer' && (await handOverAfter(session, input.command));
     checkCommand(tree, input.command, UNLIMITED);
     if (input.command.type === 'run_profile') return await runProfile(session, input, input.command);
     obey(session, input);
+    if (handOver) journal.append(handOver.threadId, { type: 'call.asked', ...handOver.call });
   } catch (error) {
     // Whatever went wrong, the input must not block those behind it, which may hold an interrupt.
     journal.closed.throwIfAborted();
@@ -32,6 +37,24 @@ export async function takeInput(session: LoadedSession, input: Input): Promise<v
     journal.append(tree.coordinator.id, { type: 'input.refused', reason }, input.id);
   }
   journal.consumeInput(input.id);
+}
+
+/**
+ * A client's call that is allowed goes to the client in the same batch, since its result may be next in
+ * the inbox.
+ */
+async function handOverAfter(
+  { tree, ports }: LoadedSession,
+  { callId, answer: given }: Extract<Command, { type: 'answer' }>,
+): Promise<{ threadId: string; call: { callId: string; ask: Ask } } | undefined> {
+  if (given.kind !== 'allow') return undefined;
+  const { thread, call } = findAsking(tree, callId);
+  const { member } = await loadSeat(ports, thread);
+  if (!member.profile.clientTools?.some(({ name }) => name === call.name)) return undefined;
+  const events = await ports.log.readThread(thread.id, tree.state.seq + 1);
+  const asked = events.findLast((event) => event.type === 'call.asked' && event.callId === callId);
+  if (asked?.type !== 'call.asked' || asked.ask.kind !== 'approval') return undefined;
+  return { threadId: thread.id, call: { callId, ask: { ...asked.ask, kind: 'client' } } };
 }
 
 function obey(session: LoadedSession, { id, actor, command }: Input): void {
@@ -109,16 +132,19 @@ function answer(session: LoadedSession, callId: string, given: Answer, actor: Ac
   const { thread, call } = findAsking(tree, callId);
   journal.append(thread.id, { type: 'call.answered', callId, tool: call.name, answer: given, actor }, id);
 
-  if (given.kind !== 'allow') {
-    const isReply = given.kind === 'reply';
-    const text = isReply
-      ? given.text
-      : `${actor.name} denied this call.${given.reason ? ` Reason: ${given.reason}` : ''}`;
+  const finish = (status: CallStatus, text: string) => {
     const output = excerptFor(session, thread.id, text);
-    journal.append(thread.id, { type: 'call.finished', callId, status: isReply ? 'ok' : 'denied', output });
+    journal.append(thread.id, { type: 'call.finished', callId, status, output });
+  };
+  if (given.kind === 'reply') {
+    // Not every provider has a flag for a failed result, so the text says it too.
+    finish(given.isError ? 'error' : 'ok', `${given.isError ? 'Error: ' : ''}${given.text || EMPTY_REPLY}`);
+  } else if (given.kind === 'deny') {
+    finish('denied', `${actor.name} denied this call.${given.reason ? ` Reason: ${given.reason}` : ''}`);
   } else if (given.scope === 'session') {
     for (const other of tree.active().flatMap(askingCalls)) {
-      if (other.name === call.name) answer(session, other.id, { kind: 'allow', scope: 'once' }, actor);
+      if (other.name === call.name && other.ask === 'approval')
+        answer(session, other.id, { kind: 'allow', scope: 'once' }, actor);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { completeSnapshot } from '@/server/db/log/reading';
+import { completeSnapshot, readInbox } from '@/server/db/log/reading';
 import type { TeamTables } from '@/server/db/team-db';
 import { checkCommand } from '@/server/engine/check-command';
 import { headline } from '@/server/protocol/call-input';
@@ -34,8 +34,14 @@ export async function submit(
     `Session ${sessionId}`,
   );
   if (row.archivedAt) throw archived();
+  // The inbox is read first: input that leaves it meanwhile has changed the tree that is read next.
+  const inbox = commands.some(isReply) ? await readInbox(db, sessionId) : [];
   const tree = new SessionTree(await completeSnapshot(db, sessionId, row.state));
-  for (const command of commands) checkCommand(tree, command, config.limits);
+  const ahead = inbox.map(({ command }) => command);
+  for (const command of commands) {
+    if (!followsItsApproval(command, ahead)) checkCommand(tree, command, config.limits);
+    ahead.push(command);
+  }
 
   const title = row.title ? '' : titleFrom(commands);
   const inputs = await db.transaction(async (tx) => {
@@ -49,6 +55,16 @@ export async function submit(
   });
   await ownership.wake(sessionId);
   return inputs;
+}
+
+const isReply = (command: Command) => command.type === 'answer' && command.answer.kind === 'reply';
+
+/** A client may send a call's result before the session has taken up the call's approval. */
+function followsItsApproval(command: Command, ahead: Command[]): boolean {
+  if (command.type !== 'answer' || !isReply(command)) return false;
+  return ahead.some(
+    (other) => other.type === 'answer' && other.callId === command.callId && other.answer.kind === 'allow',
+  );
 }
 
 function archived(): Refusal {

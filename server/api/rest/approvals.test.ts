@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call } from '@/server/models/scripted/script';
-import { isIdle, message, ofType, QODER, startRest, TOOLSET, text } from './testing/client';
+import { isDone, isIdle, message, ofType, QODER, startRest, TOOLSET, text } from './testing/client';
 
 const ASKING = [{ ...TOOLSET, default_config: { permission_policy: { type: 'always_ask' } } }];
 const write = (file_path) => ({ name: 'Write', input: { file_path, content: 'x' } });
@@ -55,7 +55,6 @@ test("a child's call shows on the session's stream, and can be answered at once"
   expect(session_thread_id).toBe(ofType(events, 'session.thread_created')[0].session_thread_id);
 
   await session.send(confirm(use, 'allow', { session_thread_id }));
-  const isDone = (event) => isIdle(event) && event.stop_reason.type === 'end_turn';
   const rest = await session.until(isDone);
   expect(ofType(rest, 'user.tool_confirmation')).toMatchObject([{ session_thread_id }]);
   expect(await session.list()).toEqual([...events, ...rest]);

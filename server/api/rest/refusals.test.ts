@@ -39,6 +39,7 @@ test('bad input is refused with its cause, and changes nothing', async () => {
   const session = (fields) => ['POST', '/v1/sessions', { agent: 'builtin/research', ...fields }];
   const send = (event) => ['POST', events, { events: [message('Fine'), event] }];
   const roster = (agents) => ({ multiagent: { type: 'coordinator', agents } });
+  const custom = (name) => ({ type: 'custom', name, description: '', input_schema: {} });
   const huge = JSON.stringify({ name: 'x'.repeat(9 * MIB) });
   const pairs = Object.fromEntries(Array.from({ length: 17 }, (_, index) => [index, 'x']));
 
@@ -47,7 +48,7 @@ test('bad input is refused with its cause, and changes nothing', async () => {
     [['POST', '/v1/agents', 'null'], 400, 'body'],
     [['POST', '/v1/agents', huge], 413, '8 MiB'],
     [['POST', '/v1/agents', new Response(huge).body], 413, '8 MiB'],
-    [['GET', '/v1/vaults'], 404, 'no route'],
+    [['GET', '/v1/skills'], 404, 'no route'],
     [['GET', '/v1/agents/agent_none'], 404, 'agent_none'],
     [['GET', '/v1/agents/builtin%2Fresearch?version=99999999999'], 400, 'version'],
     [['GET', '/v1/sessions/a%00b'], 400, 'NUL'],
@@ -68,16 +69,15 @@ test('bad input is refused with its cause, and changes nothing', async () => {
     [agent(roster([])), 400, 'at least one'],
     [agent(roster(['agent_none'])), 400, 'agent_none'],
     [agent(roster([{ type: 'advisor', model: 'm' }])), 400, 'advisors'],
-    [
-      agent({ tools: [{ type: 'custom', name: 'x' }] }),
-      400,
-      'tools[0].type: This server does not support custom',
-    ],
-    [agent({ mcp_servers: [{}] }), 400, 'MCP servers'],
+    [agent({ tools: [{ type: 'custom', name: 'x' }] }), 400, 'tools[0].input_schema'],
+    [agent({ tools: [custom('Bash')] }), 400, 'tools[0].name: Bash is the name of a built-in'],
+    [agent({ tools: [custom('mcp__a__b')] }), 400, 'tools[0].name'],
+    [agent({ tools: [custom('x'), custom('x')] }), 400, 'the tool x more than once'],
+    [agent({ mcp_servers: [{ name: 'a', url: 'https://a.test' }] }), 400, 'a needs an mcp_toolset'],
+    [agent({ tools: [{ type: 'mcp_toolset', mcp_server_name: 'a' }] }), 400, 'an entry in mcp_servers'],
     [agent({ skills: [{}] }), 400, 'skills'],
     [session({ title: 'a\0b' }), 400, 'NUL'],
     [session({ environment_id: 'env_none' }), 404, 'env_none'],
-    [session({ vault_ids: ['v'] }), 400, 'vaults'],
     [session({ resources: [{ type: 'memory_store' }] }), 400, 'memory stores'],
     [send(message('x'.repeat(MIB + 1))), 413, '1 MiB'],
     [send(message(' ')), 400, 'events[1].content'],

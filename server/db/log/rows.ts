@@ -93,19 +93,22 @@ function eventRow({ teamId, sessionId }: Owner, event: SessionEvent): Row<'Event
 
 function askChanges(owner: Owner, events: SessionEvent[]) {
   const opened = new Map<string, Row<'Ask'>>();
-  const closedIds: string[] = [];
+  const closed = new Set<string>();
   for (const event of events) {
     if (event.type === 'call.asked') {
       const { callId: id, threadId, ask, at } = event;
       opened.set(id, { id, ...owner, threadId, body: JSON.stringify(ask), createdAt: timestamp(at) });
+      // A client's call asks again once it is approved, and then its row is replaced.
+      closed.delete(id);
     } else if (
       event.type === 'call.answered' ||
       (event.type === 'call.finished' && event.status === 'interrupted')
     ) {
-      if (!opened.delete(event.callId)) closedIds.push(event.callId);
+      opened.delete(event.callId);
+      closed.add(event.callId);
     }
   }
-  return { opened: [...opened.values()], closedIds };
+  return { opened: [...opened.values()], closedIds: [...closed] };
 }
 
 // One row for each key in the two functions below: PostgreSQL refuses to upsert a row twice in a statement.

@@ -32,7 +32,10 @@ const TABLES = {
   },
   Thread: { columns: { id: 'text', ...OWNER, state: 'text' }, upsert: { key: ['id'], replace: ['state'] } },
   Artifact: { columns: { id: 'text', ...OWNER, content: 'text' } },
-  Ask: { columns: { id: 'text', ...OWNER, threadId: 'text', body: 'text', createdAt: 'timestamp' } },
+  Ask: {
+    columns: { id: 'text', ...OWNER, threadId: 'text', body: 'text', createdAt: 'timestamp' },
+    upsert: { key: ['id'], replace: ['body', 'createdAt'] },
+  },
   ChangeRequest: {
     columns: {
       id: 'text',

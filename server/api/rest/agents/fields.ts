@@ -8,7 +8,8 @@ import { FieldRefusal } from '../errors';
 import { notSupported, orString, unsupportedList, versionSchema } from '../input';
 import { mergeMetadata, metadataPatchSchema } from '../metadata';
 import { type Multiagent, multiagentSchema, rosterIn } from './multiagent';
-import { grantsOf, type Toolset, toolsetOf, toolsSchema } from './toolset';
+import { mcpServersSchema, toolsetIn, toolsSchema, withTools } from './tools';
+import { type Toolset, toolsetOf } from './toolset';
 
 const absentIfNull = <Value>(value: Value | null) => value ?? undefined;
 const effortSchema = z.object({ type: z.enum(['none', 'low', 'medium', 'high', 'xhigh', 'max']) });
@@ -31,8 +32,8 @@ export const overridesSchema = z.object({
   model: modelSchema.optional(),
   system: promptSchema,
   instructions: promptSchema,
-  tools: toolsSchema.optional(),
-  mcp_servers: unsupportedList('MCP servers'),
+  tools: toolsSchema.nullish(),
+  mcp_servers: mcpServersSchema.nullish(),
   skills: unsupportedList('skills'),
 });
 
@@ -80,12 +81,11 @@ export function applyFields(
     entry.id === current.id ? { id: SELF, name: entry.name } : entry,
   );
   const profile: Profile = {
-    ...current.profile,
+    ...withTools(current.profile, fields),
     ...(name && { name }),
     ...(description !== undefined && { description: description ?? '' }),
     ...(system !== undefined && { systemPrompt: system ?? '' }),
     ...(model && { model: model.id }),
-    ...(tools !== undefined && grantsOf(tools)),
     ...(roster && { roster }),
     ...(delegation && { delegation }),
   };
@@ -95,7 +95,7 @@ export function applyFields(
   const echoed: Echoed = {
     ...before,
     ...(model && { model: { effort: model.effort, speed: model.speed } }),
-    ...(tools !== undefined && { toolset: tools ?? undefined }),
+    ...(tools !== undefined && { toolset: toolsetIn(tools) }),
     ...(multiagent !== undefined && { multiagent: multiagent?.type }),
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
   };

@@ -13,7 +13,7 @@ import type { RestCall } from '../route';
 import { timestamps } from '../timestamps';
 import { echoedOf } from './fields';
 import { showMultiagent } from './multiagent';
-import { showToolset, toolsetOf } from './toolset';
+import { showMcpServers, showTools } from './tools';
 
 type Agent = BetaManagedAgentsAgent & { canonical_id: string; delegation: Profile['delegation'] };
 
@@ -23,7 +23,6 @@ export function showDefinition(
 ): BetaManagedAgentsSessionThreadAgent {
   const { id, version, profile } = definition;
   const echoed = echoedOf(definition);
-  const toolset = toolsetOf(profile, echoed.toolset);
   const { effort, speed } = echoed.model ?? {};
   return {
     id,
@@ -37,8 +36,8 @@ export function showDefinition(
       speed,
       effort: effort?.type === 'none' ? undefined : effort && { type: effort.type },
     },
-    tools: toolset ? [showToolset(toolset, dialect)] : [],
-    mcp_servers: [],
+    tools: showTools(profile, echoed.toolset, dialect),
+    mcp_servers: showMcpServers(profile.mcpServers),
     skills: [],
     execution_identity: { type: 'service_account' },
   };

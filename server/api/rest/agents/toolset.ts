@@ -4,11 +4,16 @@ import { z } from 'zod';
 import { findTool } from '@/server/profiles/formats/tool-names';
 import { type Policy, type Profile, toolNameSchema } from '@/server/protocol/profile';
 import { type Dialect, spellTool } from '../dialect';
-import { listUpTo, orString, refusingTypes } from '../input';
+import { listUpTo, orString } from '../input';
 
-const TOOLSET = 'agent_toolset_20260401';
-const MOST_TOOLS = 256;
-const POLICIES = { always_allow: 'allow', always_ask: 'ask', auto: 'ask', always_deny: 'deny' } as const;
+export const TOOLSET = 'agent_toolset_20260401';
+export const MOST_TOOLS = 256;
+export const POLICIES = {
+  always_allow: 'allow',
+  always_ask: 'ask',
+  auto: 'ask',
+  always_deny: 'deny',
+} as const;
 
 // Qoder's examples list DeliverArtifacts. Nothing is lost without it, since files stay in the workspace.
 const toolName = z
@@ -18,18 +23,18 @@ const toolName = z
     `Must be one of ${toolNameSchema.options.map((name) => spellTool(name, 'anthropic')).join(', ')}`,
   );
 const policySchema = z.object({ type: z.enum(['always_allow', 'always_ask', 'auto', 'always_deny']) });
-const setting = {
+export const settingFields = {
   enabled: z.boolean().nullish(),
   permission_policy: orString(policySchema, (type) => ({ type })).nullish(),
 };
 
-const toolsetSchema = z.object({
+export const toolsetSchema = z.object({
   type: z.literal(TOOLSET),
-  default_config: z.object(setting).nullish(),
+  default_config: z.object(settingFields).nullish(),
   configs: listUpTo(
     z.object({
       name: toolName,
-      ...setting,
+      ...settingFields,
       allowed_domains: listUpTo(z.string().max(300), MOST_TOOLS).optional(),
       blocked_domains: listUpTo(z.string().max(300), MOST_TOOLS).optional(),
     }),
@@ -40,18 +45,10 @@ const toolsetSchema = z.object({
 });
 export type Toolset = z.infer<typeof toolsetSchema>;
 
-/** The list holds the built-in toolset or nothing. */
-export const toolsSchema = listUpTo(
-  z.discriminatedUnion(
-    'type',
-    [toolsetSchema],
-    refusingTypes({ custom: 'custom tools', mcp_toolset: 'MCP servers' }),
-  ),
-  MOST_TOOLS,
-)
-  .refine((tools) => tools.length <= 1, `Lists ${TOOLSET} more than once`)
-  .nullable()
-  .transform((tools) => (tools?.[0] ? withDefaults(tools[0]) : null));
+/** Anthropic's types don't know Qoder's `always_deny`. */
+export function wirePolicy(policy: Policy = 'allow') {
+  return { type: `always_${policy}` } as { type: 'always_allow' } | { type: 'always_ask' };
+}
 
 type Grants = Pick<Profile, 'tools' | 'policies'>;
 
@@ -69,7 +66,7 @@ function settingOf(toolset: Toolset, name: string) {
 }
 
 /** One spelling for each meaning, so that an agent that is sent back as it was read has not changed. */
-function withDefaults(toolset: Toolset) {
+export function withDefaults(toolset: Toolset) {
   const { default_config, configs, enabled_tools, disallowed_tools } = toolset;
   return {
     type: toolset.type,
@@ -109,7 +106,6 @@ export function grantsOf(toolset: Toolset | null): Grants {
 export function toolsetOf({ tools, policies }: Grants, sent: Toolset | null = null): Toolset | null {
   if (isDeepStrictEqual(grantsOf(sent), { tools, policies })) return sent;
   if (tools.length === 0) return null;
-  const wirePolicy = (policy: Policy = 'allow') => ({ type: `always_${policy}` as const });
   return {
     type: TOOLSET,
     default_config: { enabled: false },

@@ -74,11 +74,11 @@ function toCommand(event: ClientEvent, path: string): Command {
     }
     case 'user.custom_tool_result': {
       const callId = callIdOf(event.custom_tool_use_id ?? event.tool_use_id, `${path}.custom_tool_use_id`);
-      const given = withinLimit(event.content?.trim() ? event.content : '(No answer.)', path);
+      const text = withinLimit(event.content ?? '', path);
       return {
         type: 'answer',
         callId,
-        answer: { kind: 'reply', text: event.is_error ? `Error: ${given}` : given },
+        answer: { kind: 'reply', text, isError: event.is_error || undefined },
       };
     }
   }
@@ -93,5 +93,8 @@ function withinLimit(text: string, path: string): string {
 function callIdOf(id: string | null | undefined, field: string): string {
   const origin = originOf(id ?? '');
   if (origin && 'callId' in origin) return origin.callId;
-  throw new FieldRefusal(field, 'Must be the id of an agent.tool_use or agent.custom_tool_use event');
+  throw new FieldRefusal(
+    field,
+    'Must be the id of an agent.tool_use, .custom_tool_use or .mcp_tool_use event',
+  );
 }

@@ -1,9 +1,9 @@
 import { readEvents } from '@/server/db/log/reading';
 import type { TeamDb } from '@/server/db/team-db';
-import type { EventOf, SessionEvent } from '@/server/protocol/events';
+import type { SessionEvent } from '@/server/protocol/events';
+import { concernsCalls, Rounds } from './rounds';
 import { type Related, showEvent } from './show-event';
 import type { Mail } from './show-mail';
-import type { Verdict } from './show-work';
 import type { View } from './view';
 import type { WireEvent } from './wire';
 
@@ -30,12 +30,15 @@ const isMail = (event: SessionEvent): event is Mail =>
 export class Projector {
   /** Mail that was seen queued and not yet delivered. */
   readonly #mail = new Map<number, Mail>();
+  readonly #rounds: Rounds;
 
   constructor(
     readonly db: TeamDb,
     readonly sessionId: string,
     readonly view: View,
-  ) {}
+  ) {
+    this.#rounds = new Rounds(db, sessionId, view);
+  }
 
   /** `events` are in the order of the log. */
   async project(events: SessionEvent[]): Promise<Placed[]> {
@@ -46,23 +49,23 @@ export class Projector {
       if (isMail(event)) this.#mail.set(event.seq, event);
       else if (event.type === 'thread.created') view.addThread(event);
     }
-    const missing = events.flatMap((event) => this.#missingFor(event, known));
+    const missing = events.flatMap((event) => this.#missingMail(event));
     if (missing.length > 0) for (const event of await this.read(missing)) known.set(event.seq, event);
 
-    const related: Related = {
-      mailOf: ({ seqs }) =>
-        seqs.flatMap((seq) => {
-          const mail = this.#mail.get(seq) ?? known.get(seq);
-          this.#mail.delete(seq);
-          return mail && isMail(mail) ? mail : [];
-        }),
-      verdictsOf: (reply) => verdictsAfter(reply, known),
-    };
-    return events.flatMap((source) =>
-      showEvent(view, source, related).map(
-        (event, index): Placed => ({ position: [source.seq, index], event: this.#label(source, event) }),
-      ),
-    );
+    const mailOf: Related['mailOf'] = ({ seqs }) =>
+      seqs.flatMap((seq) => {
+        const mail = this.#mail.get(seq) ?? known.get(seq);
+        this.#mail.delete(seq);
+        return mail && isMail(mail) ? mail : [];
+      });
+    const placed: Placed[] = [];
+    for (const source of events) {
+      const round = concernsCalls(source) ? await this.#rounds.of(source, known) : undefined;
+      for (const [index, event] of showEvent(view, source, { mailOf, round }).entries()) {
+        placed.push({ position: [source.seq, index], event: this.#label(source, event) });
+      }
+    }
+    return placed;
   }
 
   async read(seqs: number[]): Promise<SessionEvent[]> {
@@ -80,29 +83,8 @@ export class Projector {
     return event.type === 'agent.thread_message_sent' ? event : this.view.label(threadId, event);
   }
 
-  #missingFor(event: SessionEvent, known: Map<number, SessionEvent>): number[] {
-    if (event.type === 'mail.delivered' && this.view.showsNewsOf(event.threadId)) {
-      return event.seqs.filter((seq) => !this.#mail.has(seq));
-    }
-    if (event.type !== 'model.replied' || !this.view.showsWorkOf(event.threadId)) return [];
-    const seen = verdictsAfter(event, known).length;
-    if (known.has(event.seq + seen + 1)) return [];
-    return event.calls.map((_, index) => event.seq + index + 1).slice(seen);
+  #missingMail(event: SessionEvent): number[] {
+    const isShown = event.type === 'mail.delivered' && this.view.showsNewsOf(event.threadId);
+    return isShown ? event.seqs.filter((seq) => !this.#mail.has(seq)) : [];
   }
-}
-
-/** The engine logs its verdicts straight after the reply, in the same commit, and at most one a call. */
-function verdictsAfter(reply: EventOf<'model.replied'>, known: Map<number, SessionEvent>): Verdict[] {
-  const verdicts: Verdict[] = [];
-  while (verdicts.length < reply.calls.length) {
-    const next = known.get(reply.seq + verdicts.length + 1);
-    if (next?.threadId !== reply.threadId || !isVerdict(next)) break;
-    verdicts.push(next);
-  }
-  return verdicts;
-}
-
-function isVerdict(event: SessionEvent): event is Verdict {
-  if (event.type === 'call.asked') return event.ask.kind === 'approval';
-  return event.type === 'call.finished' && event.durationMs === undefined;
 }

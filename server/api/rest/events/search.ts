@@ -10,7 +10,7 @@ import type { Position, Projector } from './projector';
 export async function positionOf(projector: Projector, id: string, field: string): Promise<Position> {
   const source = await findSource(projector, id);
   if (!source) throw new FieldRefusal(field, 'Must be the id of an event of this session');
-  const candidates = [source, ...(await otherPlaceOf(projector, source))].sort((a, b) => a.seq - b.seq);
+  const candidates = [source, ...(await otherPlacesOf(projector, source))].sort((a, b) => a.seq - b.seq);
   const placed = (await projector.project(candidates)).find(({ event }) => event.id === id);
   // It is still queued, or belongs to another view.
   return placed?.position ?? [source.seq, Number.MAX_SAFE_INTEGER];
@@ -28,14 +28,19 @@ async function findSource({ db, sessionId }: Projector, id: string): Promise<Ses
   return row ? toEvent(row) : undefined;
 }
 
-/** An approval may show with its reply, and a message shows where it was delivered. */
-async function otherPlaceOf({ db, sessionId }: Projector, { type, seq, threadId }: SessionEvent) {
-  const one = { threadId, limit: 1 };
+/** A call shows with its reply or with its first ask, and a message shows where it was delivered. */
+async function otherPlacesOf({ db, sessionId }: Projector, { type, seq, threadId }: SessionEvent) {
   if (type === 'call.asked') {
-    return readEvents(db, sessionId, { ...one, types: ['model.replied'], beforeSeq: seq, order: 'desc' });
+    const earlier = { threadId, beforeSeq: seq, order: 'desc' } as const;
+    const [reply] = await readEvents(db, sessionId, { ...earlier, types: ['model.replied'], limit: 1 });
+    if (!reply) return [];
+    return [
+      reply,
+      ...(await readEvents(db, sessionId, { ...earlier, types: ['call.asked'], afterSeq: reply.seq })),
+    ];
   }
   if (type !== 'message.queued' && type !== 'child.reported') return [];
-  return readEvents(db, sessionId, { ...one, types: ['mail.delivered'], afterSeq: seq });
+  return readEvents(db, sessionId, { threadId, types: ['mail.delivered'], afterSeq: seq, limit: 1 });
 }
 
 /** The first event that was logged at `time` or later, or `lastSeq + 1`. */

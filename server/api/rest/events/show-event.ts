@@ -2,16 +2,19 @@
 import type { EventOf, SessionEvent } from '@/server/protocol/events';
 import { FIRST_PAST_SEQ } from '@/server/sessions/create-session';
 import { showBudget } from '../sessions/usage';
+import type { Round } from './rounds';
+import { showAsk, showResult } from './show-calls';
 import { type Mail, showReceived, showReport, showSent } from './show-mail';
 import { showSessionStatus, showThreadCreated, showThreadStatus } from './show-status';
-import { showAsk, showError, showReply, showRequestEnd, showResult, type Verdict } from './show-work';
+import { showError, showReply, showRequestEnd } from './show-work';
 import type { View } from './view';
 import { showAnswer, stampOf, type WireEvent } from './wire';
 
 /** The other log events that some events cannot be shown without. */
 export interface Related {
   mailOf(delivery: EventOf<'mail.delivered'>): Mail[];
-  verdictsOf(reply: EventOf<'model.replied'>): Verdict[];
+  /** Set for a reply, ask or result that the view shows. */
+  round?: Round;
 }
 
 type LogType = SessionEvent['type'];
@@ -28,18 +31,20 @@ export const NEWS_TYPES: LogType[] = [
   'call.answered',
 ];
 
-/** The log events that each REST event comes from, so that a filtered list reads no others. */
+/** The log events that each REST event comes from or depends on, so that a filtered list reads no others. */
 export const SOURCES = new Map<string, LogType[]>([
   ['user.message', ['mail.delivered']],
   ['system.message', ['mail.delivered']],
   ['user.interrupt', ['thread.interrupted', 'thread.undisturbed']],
   ['user.tool_confirmation', ['call.answered']],
-  ['user.custom_tool_result', ['call.answered']],
+  ['user.custom_tool_result', ['call.answered', 'call.finished', 'model.replied']],
   ['agent.message', ['model.replied']],
   ['agent.thinking', ['model.replied']],
   ['agent.tool_use', ['model.replied', 'call.asked']],
-  ['agent.custom_tool_use', ['call.asked']],
-  ['agent.tool_result', ['call.finished', 'child.reported']],
+  ['agent.custom_tool_use', ['model.replied', 'call.asked']],
+  ['agent.mcp_tool_use', ['model.replied', 'call.asked']],
+  ['agent.tool_result', ['call.finished', 'child.reported', 'model.replied']],
+  ['agent.mcp_tool_result', ['call.finished', 'model.replied']],
   ['agent.thread_message_sent', ['message.queued', 'child.reported']],
   ['agent.thread_message_received', ['mail.delivered', 'child.reported']],
   ['agent.thread_context_compacted', ['history.compacted']],
@@ -69,12 +74,13 @@ export function showEvent(view: View, event: SessionEvent, related: Related): Wi
     default:
       if (!view.showsNewsOf(event.threadId)) return [];
       return (
-        showNews(view, event) ?? (view.showsWorkOf(event.threadId) ? showWork(view, event, related) : [])
+        showNews(view, event, related) ??
+        (view.showsWorkOf(event.threadId) ? showWork(view, event, related) : [])
       );
   }
 }
 
-function showNews(view: View, event: SessionEvent): WireEvent[] | undefined {
+function showNews(view: View, event: SessionEvent, { round }: Related): WireEvent[] | undefined {
   switch (event.type) {
     case 'thread.status':
       return [showThreadStatus(view, event)];
@@ -83,10 +89,8 @@ function showNews(view: View, event: SessionEvent): WireEvent[] | undefined {
       const isInput = event.type === 'thread.undisturbed' || event.isTarget;
       return isInput ? [{ ...stampOf(event), type: 'user.interrupt' }] : [];
     }
-    case 'call.asked': {
-      const shownWithReply = event.ask.kind === 'approval' && view.showsWorkOf(event.threadId);
-      return shownWithReply ? [] : [showAsk(event, view.dialect)];
-    }
+    case 'call.asked':
+      return showAsk(view, event, round);
     case 'call.answered':
       return [showAnswer(stampOf(event), event.callId, event.answer)];
     default:
@@ -94,7 +98,7 @@ function showNews(view: View, event: SessionEvent): WireEvent[] | undefined {
   }
 }
 
-function showWork(view: View, event: SessionEvent, related: Related): WireEvent[] {
+function showWork(view: View, event: SessionEvent, { round }: Related): WireEvent[] {
   switch (event.type) {
     case 'session.status':
       return showSessionStatus(event);
@@ -105,11 +109,11 @@ function showWork(view: View, event: SessionEvent, related: Related): WireEvent[
     case 'model.requested':
       return [{ ...stampOf(event), type: 'span.model_request_start' }];
     case 'model.replied':
-      return showReply(event, related.verdictsOf(event), view.dialect);
+      return round ? showReply(round, view.dialect) : [];
     case 'model.abandoned':
       return [showRequestEnd(event)];
     case 'call.finished':
-      return showResult(event);
+      return round ? showResult(event, round) : [];
     case 'history.compacted':
       return [{ ...stampOf(event), type: 'agent.thread_context_compacted' }];
     case 'model.retrying':

@@ -1,4 +1,4 @@
-import type { EventOf } from '@/server/protocol/events';
+import type { EventOf, ThreadIdentity } from '@/server/protocol/events';
 import { found } from '@/server/protocol/refusal';
 import type { SessionTree } from '@/server/protocol/session-tree';
 import type { Dialect } from '../dialect';
@@ -7,7 +7,7 @@ import type { WireEvent } from './wire';
 /** Whose events one list or stream shows: a thread's, or with no `threadId` the session's. */
 export class View {
   readonly coordinatorId: string;
-  readonly #names: Map<string, string>;
+  readonly #threads: Map<string, ThreadIdentity>;
 
   constructor(
     tree: SessionTree,
@@ -16,7 +16,7 @@ export class View {
   ) {
     tree.thread(threadId);
     this.coordinatorId = tree.coordinator.id;
-    this.#names = new Map([...tree.threads.values()].map(({ id, name }) => [id, name]));
+    this.#threads = new Map(tree.threads);
   }
 
   /** The thread that the view is about. */
@@ -39,11 +39,15 @@ export class View {
   }
 
   addThread({ threadId, identity }: EventOf<'thread.created'>): void {
-    this.#names.set(threadId, identity.name);
+    this.#threads.set(threadId, identity);
+  }
+
+  identityOf(threadId: string): ThreadIdentity {
+    return found(this.#threads.get(threadId), `Thread ${threadId}`);
   }
 
   nameOf(threadId: string): string {
-    return found(this.#names.get(threadId), `Thread ${threadId}`);
+    return this.identityOf(threadId).name;
   }
 
   /** The other end of a message has no name if it is the coordinator. */

@@ -30,8 +30,8 @@ export function showMessage(stamp: Stamp, text: string, isSystem = false) {
 export function showAnswer(stamp: Stamp, callId: string, answer: Answer): WireEvent {
   const useId = toolUseId(callId);
   if (answer.kind === 'reply') {
-    const content = textBlocks(answer.text);
-    return { ...stamp, type: 'user.custom_tool_result', custom_tool_use_id: useId, content, is_error: false };
+    const result = { content: answer.text ? textBlocks(answer.text) : [], is_error: answer.isError ?? false };
+    return { ...stamp, type: 'user.custom_tool_result', custom_tool_use_id: useId, ...result };
   }
   const deny_message = answer.kind === 'deny' ? (answer.reason ?? null) : null;
   return { ...stamp, type: 'user.tool_confirmation', tool_use_id: useId, result: answer.kind, deny_message };

@@ -14,6 +14,7 @@ import { projectOf, resourcesSchema } from './resources';
 import { costLimitSchema } from './usage';
 
 const MOST_INITIAL_EVENTS = 50;
+const MOST_VAULTS = 100;
 
 export const sessionFieldsSchema = z.object({
   title: z
@@ -23,7 +24,6 @@ export const sessionFieldsSchema = z.object({
     .nullish(),
   metadata: metadataPatchSchema,
   budget: costLimitSchema.nullish(),
-  vault_ids: unsupportedList('vaults'),
 });
 
 const createSchema = sessionFieldsSchema.extend({
@@ -40,6 +40,7 @@ const createSchema = sessionFieldsSchema.extend({
   isolation: sessionOptionsSchema.shape.isolation.unwrap().nullish(),
   initial_events: listUpTo(clientEventSchema, MOST_INITIAL_EVENTS).nullish(),
   resources: resourcesSchema.nullish(),
+  vault_ids: listUpTo(z.string().max(100), MOST_VAULTS).nullish(),
   memory_store_ids: unsupportedList('memory stores'),
   async_tools: unsupportedSwitch('async tools'),
 });
@@ -62,6 +63,7 @@ export async function createSession(call: RestCall): Promise<SessionRecord> {
     },
     options: sessionOptionsSchema.parse({ isolation: fields.isolation ?? 'shared' }),
     headless: true,
+    vaultIds: fields.vault_ids ?? undefined,
     project: repository ? await projectOf(call, repository) : named,
     environmentId: fields.environment_id || undefined,
     title: fields.title || undefined,

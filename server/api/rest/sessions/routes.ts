@@ -16,9 +16,10 @@ const updateSchema = sessionFieldsSchema.extend({
   agent: z
     .object({
       tools: z.never(notSupported("changing a session's tools")).optional(),
-      mcp_servers: unsupportedList('MCP servers'),
+      mcp_servers: z.never(notSupported("changing a session's MCP servers")).optional(),
     })
     .nullish(),
+  vault_ids: unsupportedList("changing a session's vaults"),
 });
 
 async function update({ services, access, body }: RestCall, id: string): Promise<void> {

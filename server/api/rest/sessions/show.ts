@@ -61,7 +61,7 @@ export async function showSessions({ access: { db }, dialect }: RestCall, ids: s
       stats: { duration_seconds: ((archivedAt?.getTime() ?? Date.now()) - createdAt.getTime()) / 1000 },
       async_tools: { type: 'disabled' },
       outcome_evaluations: [],
-      vault_ids: [],
+      vault_ids: session.settings.vaultIds ?? [],
       ...timestamps(session),
     });
   }

@@ -11,6 +11,7 @@ export const message = (value, extra = {}) => ({ type: 'user.message', content: 
 export const typesOf = (events) => events.map((event) => event.type);
 export const ofType = (events, type) => events.filter((event) => event.type === type);
 export const isIdle = (event) => event.type === 'session.status_idle';
+export const isDone = (event) => isIdle(event) && event.stop_reason.type === 'end_turn';
 
 export async function all(pages) {
   const items = [];
