@@ -37,6 +37,30 @@ CREATE TABLE "RefusedHost" (
 );
 
 -- CreateTable
+CREATE TABLE "StoredFile" (
+    "id" TEXT NOT NULL,
+    "teamId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "mimeType" TEXT NOT NULL,
+    "size" INTEGER NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "StoredFile_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "MountedFile" (
+    "id" TEXT NOT NULL,
+    "teamId" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "fileId" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "MountedFile_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "McpServer" (
     "teamId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -374,11 +398,45 @@ CREATE TABLE "ShareLink" (
     CONSTRAINT "ShareLink_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Webhook" (
+    "id" TEXT NOT NULL,
+    "teamId" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "trusted" BOOLEAN NOT NULL,
+    "eventTypes" TEXT NOT NULL,
+    "sealedSecret" TEXT NOT NULL,
+    "collectedAt" TIMESTAMP(3) NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Webhook_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "WebhookDelivery" (
+    "webhookId" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "teamId" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "nextAttemptAt" TIMESTAMP(3),
+    "problem" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "WebhookDelivery_pkey" PRIMARY KEY ("webhookId","id")
+);
+
 -- CreateIndex
 CREATE INDEX "Environment_teamId_createdAt_id_idx" ON "Environment"("teamId", "createdAt", "id");
 
 -- CreateIndex
 CREATE INDEX "RefusedHost_teamId_isDismissed_idx" ON "RefusedHost"("teamId", "isDismissed");
+
+-- CreateIndex
+CREATE INDEX "StoredFile_teamId_createdAt_id_idx" ON "StoredFile"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "MountedFile_sessionId_idx" ON "MountedFile"("sessionId");
 
 -- CreateIndex
 CREATE INDEX "Vault_teamId_createdAt_id_idx" ON "Vault"("teamId", "createdAt", "id");
@@ -485,6 +543,15 @@ CREATE UNIQUE INDEX "ShareLink_tokenHash_key" ON "ShareLink"("tokenHash");
 -- CreateIndex
 CREATE INDEX "ShareLink_sessionId_idx" ON "ShareLink"("sessionId");
 
+-- CreateIndex
+CREATE INDEX "Webhook_teamId_createdAt_id_idx" ON "Webhook"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_webhookId_nextAttemptAt_idx" ON "WebhookDelivery"("webhookId", "nextAttemptAt");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_webhookId_createdAt_id_idx" ON "WebhookDelivery"("webhookId", "createdAt", "id");
+
 -- AddForeignKey
 ALTER TABLE "Environment" ADD CONSTRAINT "Environment_teamId_fkey" FOREIGN KEY ("teamId") REFERENCES "Team"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
@@ -550,3 +617,6 @@ ALTER TABLE "AuditEntry" ADD CONSTRAINT "AuditEntry_teamId_fkey" FOREIGN KEY ("t
 
 -- AddForeignKey
 ALTER TABLE "ShareLink" ADD CONSTRAINT "ShareLink_sessionId_fkey" FOREIGN KEY ("sessionId") REFERENCES "Session"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "WebhookDelivery" ADD CONSTRAINT "WebhookDelivery_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook"("id") ON DELETE CASCADE ON UPDATE CASCADE;

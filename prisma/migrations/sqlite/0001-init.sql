@@ -33,6 +33,26 @@ CREATE TABLE "RefusedHost" (
 );
 
 -- CreateTable
+CREATE TABLE "StoredFile" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "teamId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "mimeType" TEXT NOT NULL,
+    "size" INTEGER NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "MountedFile" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "teamId" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "fileId" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
 CREATE TABLE "McpServer" (
     "teamId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -353,11 +373,44 @@ CREATE TABLE "ShareLink" (
     CONSTRAINT "ShareLink_sessionId_fkey" FOREIGN KEY ("sessionId") REFERENCES "Session" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
+-- CreateTable
+CREATE TABLE "Webhook" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "teamId" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "trusted" BOOLEAN NOT NULL,
+    "eventTypes" TEXT NOT NULL,
+    "sealedSecret" TEXT NOT NULL,
+    "collectedAt" DATETIME NOT NULL,
+    "createdAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "WebhookDelivery" (
+    "webhookId" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "teamId" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "nextAttemptAt" DATETIME,
+    "problem" TEXT,
+    "createdAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("webhookId", "id"),
+    CONSTRAINT "WebhookDelivery_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
 -- CreateIndex
 CREATE INDEX "Environment_teamId_createdAt_id_idx" ON "Environment"("teamId", "createdAt", "id");
 
 -- CreateIndex
 CREATE INDEX "RefusedHost_teamId_isDismissed_idx" ON "RefusedHost"("teamId", "isDismissed");
+
+-- CreateIndex
+CREATE INDEX "StoredFile_teamId_createdAt_id_idx" ON "StoredFile"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "MountedFile_sessionId_idx" ON "MountedFile"("sessionId");
 
 -- CreateIndex
 CREATE INDEX "Vault_teamId_createdAt_id_idx" ON "Vault"("teamId", "createdAt", "id");
@@ -463,3 +516,12 @@ CREATE UNIQUE INDEX "ShareLink_tokenHash_key" ON "ShareLink"("tokenHash");
 
 -- CreateIndex
 CREATE INDEX "ShareLink_sessionId_idx" ON "ShareLink"("sessionId");
+
+-- CreateIndex
+CREATE INDEX "Webhook_teamId_createdAt_id_idx" ON "Webhook"("teamId", "createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_webhookId_nextAttemptAt_idx" ON "WebhookDelivery"("webhookId", "nextAttemptAt");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_webhookId_createdAt_id_idx" ON "WebhookDelivery"("webhookId", "createdAt", "id");
