@@ -55,7 +55,7 @@ export async function saveConnection(services: Parts, access: Access, draft: Acp
         : sealedSecretsOf(found(await tx.acpConnection.findFirst({ where: { name } }), described(name)));
       const sealed = Object.entries(secrets).map(([key, value]) => [
         key,
-        value === null ? found(kept[key], `A stored value for ${key}`) : services.vault.seal(teamId, value),
+        value === null ? (kept[key] ?? refuseUnstored()) : services.vault.seal(teamId, value),
       ]);
       const data = {
         config: JSON.stringify(config),
@@ -63,7 +63,7 @@ export async function saveConnection(services: Parts, access: Access, draft: Acp
       };
       if (isNew) await tx.acpConnection.create({ data: { teamId, name, ...data } });
       else await tx.acpConnection.updateMany({ where: { name }, data });
-      await audit(access, tx, isNew ? 'acp_connection.created' : 'acp_connection.updated', {
+      await audit(access, tx, isNew ? 'acp_connection.added' : 'acp_connection.changed', {
         name,
         hosts: config.hosts,
       });
@@ -92,6 +92,11 @@ export async function removeConnection(services: Parts, access: Access, name: st
     await audit(access, tx, 'acp_connection.removed', { name });
   });
   forgetAcpSecrets(services, access.db.teamId);
+}
+
+/** It names no secret, since a value that was pasted without its name looks like one. */
+function refuseUnstored(): never {
+  throw new Refusal('invalid', 'A secret has no stored value to keep. Write a new one as NAME=value.');
 }
 
 async function checkFolder(folder: string, dataDir: string): Promise<void> {

@@ -2,10 +2,10 @@ import type { ExternalListener, ExternalRequest, ExternalStop, Seat } from '@/se
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { SessionRecord } from '@/server/sessions/records';
-import { systemPrompt } from '@/server/tools/system-prompt';
 import type { SessionWorkspace } from '@/server/workspace/session-workspace';
 import { sandboxProblem } from './availability';
 import { openConnection } from './connections';
+import { systemPromptOf } from './requests';
 
 interface Setting {
   services: Pick<Services, 'config' | 'database' | 'vault' | 'sandboxes'>;
@@ -21,9 +21,8 @@ export async function promptAgent(
   listener: ExternalListener,
 ): Promise<ExternalStop> {
   const { thread, member } = seat;
-  const { shell } = services.sandboxes;
   const { connection: name } = found(member.profile.external, `The connection of ${member.canonicalId}`);
-  const problem = sandboxProblem(shell);
+  const problem = sandboxProblem(services.sandboxes.shell);
   if (problem) throw new Refusal('conflict', problem);
   if (settings.ceiling === 'ask' && thread.folder.writable) await askToWrite(name, listener);
 
@@ -37,7 +36,7 @@ export async function promptAgent(
       sandbox.spawn(connection.command, { env: { ...connection.variables, ...connection.secrets } }),
     { folders: connection.folders, trustedHosts: connection.hosts },
   );
-  const system = systemPrompt(seat, new Set(), settings, shell);
+  const system = systemPromptOf(seat, settings);
   return converse({ connection, process, thread, system, request, listener });
 }
 

@@ -1,6 +1,8 @@
-import type { ExternalRequest } from '@/server/engine/ports';
+import type { ExternalRequest, Seat } from '@/server/engine/ports';
 import { callLabel, startOf } from '@/server/protocol/call-input';
 import type { ModelMessage, Replay } from '@/server/protocol/conversation';
+import type { SessionSettings } from '@/server/protocol/session-settings';
+import { prompt } from '@/server/tools/prompts';
 
 // About 25,000 tokens, since the window of the agent's model is unknown.
 const RECAP_CHARACTERS = 100_000;
@@ -21,6 +23,16 @@ export function earlierSessionId(threadId: string, { earlier }: ExternalRequest)
   const last = earlier.findLast(({ role }) => role !== 'tool');
   const replay = last?.role === 'assistant' ? last.replay : undefined;
   return replay?.providerId === ownerOf(threadId) ? String(replay.data) : undefined;
+}
+
+/** It says nothing of tools or paths, on which the agent instructs its model itself. */
+export function systemPromptOf({ member, thread: { folder } }: Seat, { project }: SessionSettings): string {
+  const parts = [
+    member.profile.systemPrompt,
+    folder.writable ? project && prompt('git') : prompt('read-only'),
+    project?.instructions,
+  ];
+  return parts.filter(Boolean).join('\n\n');
 }
 
 export function followUp({ news }: ExternalRequest): string {

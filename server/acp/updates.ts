@@ -12,16 +12,14 @@ import { argumentsOf, changesFiles, nameOf, outputOf } from './tool-calls';
 import type { Activity } from './watchdog';
 
 const MOST_TEXT = 2 * MIB;
-/** Agents announce a call first, and fill in its arguments or ask for permission a moment later. */
-const DETAILS_WAIT_MS = 250;
 const CANCELLED = { outcome: 'cancelled' } as const;
 
 export class CallLimit extends Error {}
 
 interface OpenCall {
   details: ToolCallUpdate;
+  /** Not while it is pending, since its arguments or a request for permission may still come. */
   logged?: ExternalCall;
-  timer?: NodeJS.Timeout;
 }
 
 /** Passes what an agent reports during one prompt on to the thread's transcript. */
@@ -54,14 +52,13 @@ export class Updates {
     this.#phase = 'prompting';
   }
 
-  /** Logs the calls that were still waiting for their details. */
+  /** Logs the calls that the agent announced and said no more of. */
   flush(): void {
-    for (const call of this.#calls.values()) if (!call.logged) this.#log(call).start();
+    for (const call of this.#calls.values()) this.#log(call);
   }
 
   end(): void {
     this.#phase = 'over';
-    for (const { timer } of this.#calls.values()) clearTimeout(timer);
   }
 
   take(update: SessionUpdate): void {
@@ -127,7 +124,6 @@ export class Updates {
     this.#textLength += text.length;
     if (this.#textLength > MOST_TEXT)
       throw new AgentFault(`wrote more than ${formatBytes(MOST_TEXT)} of text in one turn.`);
-    this.flush();
     this.listener.onDelta(kind, text);
   }
 
@@ -139,8 +135,6 @@ export class Updates {
       this.#forget(toolCallId);
     } else if (status === 'in_progress') {
       this.#log(call).start();
-    } else if (!call.logged) {
-      call.timer ??= setTimeout(() => this.#isLive && this.#log(call).start(), DETAILS_WAIT_MS);
     }
   }
 
@@ -157,7 +151,6 @@ export class Updates {
   }
 
   #log(call: OpenCall): ExternalCall {
-    clearTimeout(call.timer);
     call.logged ??= this.listener.onCall(nameOf(call.details), argumentsOf(call.details));
     return call.logged;
   }
