@@ -136,7 +136,7 @@ export interface CrewMember {
   writes: boolean;
   /** `id` is spelled as the profile's roster spells it; `key` is a key of `Crew.members`, or `self`. */
   roster: { id: string; name: string; key: string }[];
-  /** One for each of `profile.mcpServers`. */
+  /** What it got from each of `profile.mcpServers` that has a tool enabled. */
   mcp?: McpListing[];
   /** The fields of an agent that only the REST API knows, kept so that it can echo them. */
   restFields?: z.core.util.JSONType;

@@ -1,0 +1,29 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Services } from '@/server/services';
+import { Connection } from './client/connection';
+import type { ResolvedServer } from './resolve';
+
+const LISTING_MS = 20_000;
+
+/** Asks a server for its tools, and lets it go again. A command runs on an empty workspace, with no network. */
+export async function listTools(
+  { guard, sandboxes }: Pick<Services, 'guard' | 'sandboxes'>,
+  name: string,
+  server: ResolvedServer,
+): Promise<Tool[]> {
+  if (server.kind === 'http') {
+    const connection = new Connection(name, { ...server, dispatcher: guard.dispatcher(server.trusted) });
+    return connection.listTools(LISTING_MS).finally(() => void connection.close());
+  }
+  const root = await mkdtemp(join(tmpdir(), 'deputree-mcp-'));
+  const sandbox = sandboxes.open({ root, writable: false, folders: server.folders });
+  try {
+    return await new Connection(name, { ...server, sandbox }).listTools(LISTING_MS);
+  } finally {
+    await sandbox.close();
+    await rm(root, { recursive: true });
+  }
+}

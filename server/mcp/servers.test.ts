@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { startApp } from '@/test/app';
+import { addPerson } from '@/test/people';
+import { mcpSecrets } from './secrets';
+import { saveServer } from './servers';
+import { serveMcp } from './testing/http-server';
+
+const TOKEN = 'token-that-stays-secret';
+
+test("an admin manages the team's servers, but reads no secret and reaches nothing of the operator's", async () => {
+  const [allowed, local] = [await serveMcp(), await serveMcp()];
+  const app = await startApp({ env: { DEPUTREE_PRIVATE_ADDRESSES: allowed.host } });
+  const { db } = app.access;
+  const { mcp } = (await addPerson(app, { role: 'admin' })).trpc;
+  const server = { name: 'db', kind: 'http', url: allowed.url };
+  const secrets = { Authorization: `Bearer ${TOKEN}` };
+
+  expect(await mcpSecrets(app.services, db.teamId)).toEqual([]);
+  await mcp.save.mutate({ ...server, isNew: true, secrets });
+  await expect(mcp.save.mutate({ ...server, isNew: true })).rejects.toThrow('already named');
+  await mcp.save.mutate({ ...server, isNew: false });
+  expect(await mcp.test.mutate({ name: 'db' })).toEqual([{ name: 'ping', description: '' }]);
+  expect(allowed.requests[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
+  expect(await mcp.list.query()).toEqual([{ ...server, enabled: true, hasSecrets: true }]);
+  expect(JSON.stringify([await db.mcpServer.findMany(), await db.auditEntry.findMany()])).not.toContain(
+    TOKEN,
+  );
+  expect(await mcpSecrets(app.services, db.teamId)).toEqual([TOKEN]);
+
+  const moved = { ...server, isNew: false, url: `${allowed.url}/other` };
+  await expect(mcp.save.mutate(moved)).rejects.toThrow('never sent to a new address');
+  await expect(mcp.save.mutate({ ...moved, url: local.url, secrets })).rejects.toThrow('private or local');
+  const command = { name: 'sh', kind: 'stdio', command: 'true', folders: [], isNew: true };
+  await expect(mcp.save.mutate(command)).rejects.toThrow('Only the operator');
+
+  // The operator's URL stays trusted only while it stays as it is.
+  const trusted = { ...server, url: local.url, isNew: false, secrets: {} };
+  await saveServer(app.services, { ...app.access, isOperator: true }, trusted);
+  await mcp.save.mutate(trusted);
+  expect(await mcp.test.mutate({ name: 'db' })).toHaveLength(1);
+  await expect(mcp.save.mutate({ ...trusted, url: `${local.url}/other` })).rejects.toThrow(
+    'private or local',
+  );
+
+  await mcp.remove.mutate({ name: 'db' });
+  expect(await mcp.list.query()).toEqual([]);
+});

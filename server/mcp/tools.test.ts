@@ -1,0 +1,186 @@
+import { once } from 'node:events';
+import { cp, mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { expect, onTestFinished, test } from 'vitest';
+import { packagePath } from '@/server/package-root';
+import { startApp } from '@/test/app';
+import { call, crewOf, scriptOf } from '@/test/crew';
+import { withMcpTools } from './crew-tools';
+import { mcpProblems } from './problems';
+import { saveServer, setServerEnabled } from './servers';
+import { serveMcp } from './testing/http-server';
+import { startWithMcp } from './testing/session';
+
+async function startWith(agents, ...servers) {
+  const app = await startApp({ script: scriptOf(agents) });
+  for (const server of servers)
+    await saveServer(
+      app.services,
+      { ...app.access, isOperator: true },
+      { kind: 'http', isNew: true, ...server },
+    );
+  return app;
+}
+
+const offered = (session, agent) =>
+  session
+    .requests(agent)[0]
+    .body.tools.map((tool) => tool.function)
+    .filter(({ name }) => name.startsWith('mcp__'));
+
+/** No sandbox sees the app's folder, so the server is installed outside it. */
+async function installEverything() {
+  const folder = await mkdtemp(join(tmpdir(), 'deputree-everything-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const dist = packagePath('node_modules/@modelcontextprotocol/server-everything/dist');
+  const outfile = join(folder, 'server/stdio.mjs');
+  await build({
+    entryPoints: [join(dist, 'transports/stdio.js')],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    outfile,
+  });
+  await cp(join(dist, 'docs'), join(folder, 'docs'), { recursive: true });
+  return { kind: 'stdio', command: `node ${outfile}`, folders: [folder] };
+}
+
+async function processesOf({ folders: [folder] }) {
+  const ids = (await readdir('/proc')).filter(Number);
+  const lines = await Promise.all(ids.map((id) => readFile(`/proc/${id}/cmdline`, 'utf8').catch(() => '')));
+  return lines.filter((line) => line.startsWith(`node\0${folder}`));
+}
+
+test("a real server's tool runs in a sandbox of its own after an approval, and ends with the turn", async ({
+  skip,
+}) => {
+  const says = [
+    call('Bash', { command: 'true' }),
+    call('mcp__everything__get-env', {}),
+    call('Bash', { command: 'grep -l SERVER_FLAVOUR /proc/*/environ; echo searched' }),
+    call('mcp__everything__get-sum', { a: 2, b: 40 }),
+    'Done.',
+  ];
+  const mcpServers = [{ name: 'everything', tools: [{ name: 'get-env', policy: 'allow' }] }];
+  const agents = { lead: { mcpServers, says } };
+  const server = await installEverything();
+  const app = await startWith(agents, { name: 'everything', ...server, secrets: { SERVER_FLAVOUR: 'mint' } });
+  skip(app.services.sandboxes.shell.kind !== 'bubblewrap');
+  const session = await startWithMcp(app, agents);
+
+  const { state } = await session.rest();
+  expect(await mcpProblems(app.access.db, session.id)).toEqual([]);
+  expect(state.status).toBe('waiting');
+  const [, , variables, search] = session.heard('lead');
+  expect(JSON.parse(variables)).toMatchObject({ SERVER_FLAVOUR: 'mint', PWD: '/' });
+  expect(search).toContain('searched');
+  expect(search).not.toMatch(/^\/proc/m);
+  expect(await processesOf(server)).toHaveLength(1);
+
+  await session.command({
+    type: 'answer',
+    callId: state.stopReason.callIds[0],
+    answer: { kind: 'allow', scope: 'once' },
+  });
+  await session.asked('lead', 5);
+  expect(session.heard('lead').at(-1)).toBe('The sum of 2 and 40 is 42.');
+  await expect.poll(() => processesOf(server)).toEqual([]);
+});
+
+test('a server is listed once for a crew, and each profile gets its own choice of tools', async () => {
+  const server = await serveMcp({ read: () => 'row', drop: () => 'gone', 'a.b': () => 'dotted' });
+  const tools = [
+    { name: 'drop', enabled: false },
+    { name: 'a.b', policy: 'deny' },
+  ];
+  const agents = {
+    lead: { mcpServers: [{ name: 'db', policy: 'allow', tools }] },
+    worker: { mcpServers: [{ name: 'db', enabled: false, tools: [{ name: 'drop', enabled: true }] }] },
+  };
+  const app = await startWith(agents, { name: 'db', url: server.url });
+  const { members } = await withMcpTools(app.services, app.access.db, crewOf(agents));
+  const policies = ({ mcp }) =>
+    Object.fromEntries(mcp[0].tools.map((tool) => [tool.remoteName, tool.policy]));
+  expect([members.lead, members.worker].map(policies)).toEqual([
+    { read: 'allow', 'a.b': 'deny' },
+    { drop: 'ask' },
+  ]);
+  expect(server.sent('initialize')).toHaveLength(1);
+  await expect.poll(() => server.sessions.size).toBe(0);
+});
+
+test('a crew with no servers touches nothing', async () => {
+  const crew = crewOf({ lead: {} });
+  expect(await withMcpTools(undefined, undefined, crew)).toBe(crew);
+});
+
+test('a turn keeps its session with a server, replaces a broken one, and ends it', async () => {
+  const server = await serveMcp(
+    { who: ({ sessionId }) => sessionId, crash: () => '' },
+    ({ params }, response) => params?.name === 'crash' && Boolean(response.destroy()),
+  );
+  const says = [
+    ...['who', 'who', 'crash', 'who'].map((tool, step) => call(`mcp__db__${tool}`, { step })),
+    'Done.',
+  ];
+  const agents = { lead: { mcpServers: [{ name: 'db', policy: 'allow' }], says } };
+  const session = await startWithMcp(await startWith(agents, { name: 'db', url: server.url }), agents);
+  await session.asked('lead', 5);
+  const [, first, second, crash, last] = session.heard('lead');
+  expect(second).toBe(first);
+  expect(crash).toContain('The MCP server "db" could not be reached');
+  expect(last).toMatch(/^[\da-f-]{36}$/);
+  expect(last).not.toBe(first);
+  await expect.poll(() => server.sessions.size).toBe(0);
+});
+
+test('an interrupt cancels the call at its server', async () => {
+  const server = await serveMcp({ wait: ({ signal }) => once(signal, 'abort').then(String) });
+  const agents = {
+    lead: { mcpServers: [{ name: 'db', policy: 'allow' }], says: [call('mcp__db__wait', {})] },
+  };
+  const session = await startWithMcp(await startWith(agents, { name: 'db', url: server.url }), agents);
+  await session.until(() => server.sent('tools/call').length);
+  await session.command({ type: 'interrupt' });
+  await session.rest();
+  expect(await session.events('call.finished')).toMatchObject([{ status: 'interrupted' }]);
+  await expect.poll(() => server.sent('notifications/cancelled')).toHaveLength(1);
+  await expect.poll(() => server.sessions.size).toBe(0);
+});
+
+test('a session starts without the servers that it cannot use, and the model and people are told why', async () => {
+  const [down, inline] = [await serveMcp(), await serveMcp()];
+  const mcpServers = [
+    { name: 'down' },
+    { name: 'off' },
+    { name: 'gone' },
+    { name: 'local', url: inline.url },
+  ];
+  const agents = { lead: { mcpServers } };
+  const app = await startWith(agents, { name: 'down', url: down.url }, { name: 'off', url: inline.url });
+  await setServerEnabled(app.access, 'off', false);
+  down.close();
+  const session = await startWithMcp(app, agents);
+  await session.asked('lead');
+  const reasons = ['could not be reached', 'is disabled', 'was not found', 'DEPUTREE_PRIVATE_ADDRESSES'].map(
+    (reason) => expect.stringContaining(reason),
+  );
+  expect(offered(session, 'lead').map(({ description }) => description)).toEqual(reasons);
+  expect(await mcpProblems(app.access.db, session.id)).toEqual(reasons);
+  expect(inline.requests).toEqual([]);
+});
+
+test('a read-only session calls no tool, even one that is allowed', async () => {
+  const server = await serveMcp();
+  const agents = {
+    lead: { mcpServers: [{ name: 'db', policy: 'allow' }], says: [call('mcp__db__ping', {}), 'Done.'] },
+  };
+  const session = await startWithMcp(await startWith(agents, { name: 'db', url: server.url }), agents, {
+    ceiling: 'read',
+  });
+  await session.asked('lead', 2);
+  expect(session.heard('lead').at(-1)).toContain('read-only');
+  expect(server.sent('tools/call')).toEqual([]);
+});
