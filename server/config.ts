@@ -36,6 +36,8 @@ const variablesSchema = z.object({
   DEPUTREE_API_KEY: z.string().min(24, 'Must have at least 24 characters').optional(),
   DEPUTREE_PRIVATE_ADDRESSES: list(',').pipe(z.array(allowedAddressSchema)),
   DEPUTREE_TOOLCHAIN_FOLDERS: list(delimiter),
+  DEPUTREE_SANDBOX_PROCESSES: count,
+  DEPUTREE_SANDBOX_MEMORY_MIB: count,
   DEPUTREE_BROWSER: z.string().optional(),
   DEPUTREE_SEARXNG_URL: httpUrl.optional(),
   DEPUTREE_BRAVE_KEY: z.string().optional(),
@@ -89,6 +91,10 @@ export function readConfig(environment: Record<string, string | undefined>) {
     apiKey: variables.DEPUTREE_API_KEY,
     privateAddresses: variables.DEPUTREE_PRIVATE_ADDRESSES,
     toolchainFolders: variables.DEPUTREE_TOOLCHAIN_FOLDERS,
+    sandboxCaps: {
+      processes: variables.DEPUTREE_SANDBOX_PROCESSES,
+      memoryMib: variables.DEPUTREE_SANDBOX_MEMORY_MIB,
+    },
     web: {
       /** The Chromium program. Left unset, it is looked for on the PATH. */
       browser: variables.DEPUTREE_BROWSER,

@@ -66,8 +66,12 @@ async function assemble(config: Config, web: Web, defer: Defer): Promise<Omit<Ap
   const demoModels = createDemoModels(gateway);
   defer(() => demoModels.close());
   const hiddenFolders = [packagePath(), dataDir];
-  const sandboxes = await createSandboxes({ hiddenFolders, toolchainFolders: config.toolchainFolders });
-  const openSandboxes = new OpenSandboxes(sandboxes);
+  const sandboxes = await createSandboxes({
+    hiddenFolders,
+    toolchainFolders: config.toolchainFolders,
+    caps: config.sandboxCaps,
+  });
+  const openSandboxes = new OpenSandboxes();
   defer(() => openSandboxes.closeAll());
 
   // Listening comes first, because the port may be the system's choice and links need it.

@@ -16,6 +16,8 @@ export interface AddressGuard {
   dispatcher(trusted: boolean): Dispatcher;
   /** Refuses now what the untrusted dispatcher would refuse later. A name that doesn't resolve passes. */
   check(url: string): Promise<void>;
+  /** The addresses of a host that the untrusted dispatcher would connect to. It refuses if there are none. */
+  addresses(hostname: string, port: number): Promise<LookupAddress[]>;
   /** Ends every connection, those in use too. */
   close(): Promise<void>;
 }
@@ -72,6 +74,7 @@ export function createAddressGuard(allowed: string[]): AddressGuard {
         if (error instanceof Refusal) throw error;
       });
     },
+    addresses: async (hostname, port) => permittedAddresses(new URL(`http://${hostname}:${port}`)),
     async close() {
       await Promise.all([open.destroy(), guarded.destroy()]);
     },

@@ -4,11 +4,11 @@ import type { SandboxProcess, Search, SpawnOptions } from './sandbox';
 /** What a shell reports for a command that died of SIGKILL. */
 export const KILLED = 137;
 
-/** What differs between bubblewrap and the limited shell. */
+/** What differs between bubblewrap, Seatbelt and the limited shell. */
 export interface Shell {
   /** Resolves with the exit code, soon after `stop` at the latest. */
   run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number>;
-  spawn(command: string, options: SpawnOptions): SandboxProcess;
+  spawn(command: string, options: SpawnOptions): Promise<SandboxProcess>;
   search(search: Search): AsyncIterable<string[]>;
   close(): Promise<void>;
 }

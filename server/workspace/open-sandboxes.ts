@@ -1,6 +1,4 @@
-import type { Confinement } from '@/server/protocol/confinement';
 import type { Sandbox } from '@/server/sandbox/sandbox';
-import type { Sandboxes } from '@/server/sandbox/sandboxes';
 
 const KEEP_WHILE_WAITING_MS = 15 * 60_000;
 
@@ -16,11 +14,9 @@ interface Entry {
 export class OpenSandboxes {
   readonly #sessions = new Map<string, Entry>();
 
-  constructor(private readonly sandboxes: Sandboxes) {}
-
-  of(sessionId: string, threadId: string, confinement: Confinement): Sandbox {
+  of(sessionId: string, threadId: string, open: () => Sandbox): Sandbox {
     const entry: Entry = this.#sessions.get(sessionId) ?? { byThread: new Map() };
-    const sandbox = entry.byThread.get(threadId) ?? this.sandboxes.open(confinement);
+    const sandbox = entry.byThread.get(threadId) ?? open();
     entry.byThread.set(threadId, sandbox);
     this.#sessions.set(sessionId, entry);
     return sandbox;

@@ -1,4 +1,5 @@
 import type { Journal } from '@/server/engine/journal';
+import type { EnvironmentServices } from '@/server/environments/provision';
 import { openPool, openRepository } from '@/server/projects/storage';
 import { projectRulesSchema } from '@/server/protocol/project';
 import { found } from '@/server/protocol/refusal';
@@ -9,7 +10,7 @@ import type { SessionWorkspace } from './session-workspace';
 import { sharedFolder } from './shared-folder';
 
 export async function openWorkspace(
-  services: Pick<Services, 'config' | 'database' | 'sandboxes' | 'openSandboxes'>,
+  services: EnvironmentServices & Pick<Services, 'openSandboxes'>,
   session: SessionRecord,
   journal: Journal,
   reportError: (error: unknown) => void,
@@ -29,7 +30,7 @@ export async function openWorkspace(
     rules: projectRulesSchema.parse(JSON.parse(row.rules)),
     repository: await openRepository(dataDir, row),
     pool: await openPool(dataDir, row),
-    sandboxes: services.sandboxes,
+    services,
     openSandboxes: services.openSandboxes,
     reportError,
   });

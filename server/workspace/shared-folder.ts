@@ -1,5 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import type { Journal } from '@/server/engine/journal';
+import { EnvironmentSandbox } from '@/server/environments/environment-sandbox';
+import type { EnvironmentServices } from '@/server/environments/provision';
 import { Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { SessionRecord } from '@/server/sessions/records';
@@ -10,10 +12,14 @@ import { checkpointUserTurn } from './turn-checkpoint';
 
 /** The workspace of a session with no project, where all threads share one folder. */
 export function sharedFolder(
-  { config: { dataDir }, openSandboxes }: Pick<Services, 'config' | 'openSandboxes'>,
+  services: EnvironmentServices & Pick<Services, 'openSandboxes'>,
   session: SessionRecord,
   journal: Journal,
 ): SessionWorkspace {
+  const {
+    config: { dataDir },
+    openSandboxes,
+  } = services;
   const root = plainRoot(dataDir, session);
   let made: Promise<unknown> | undefined;
 
@@ -28,7 +34,9 @@ export function sharedFolder(
     async withSandbox({ id, folder }, signal, work, grants) {
       await rootOf();
       signal.throwIfAborted();
-      return work(openSandboxes.of(session.id, id, { ...grants, root, writable: folder.writable }));
+      const confinement = { ...grants, root, writable: folder.writable };
+      const open = () => new EnvironmentSandbox(services, session, confinement, { owner: folder.ownerId });
+      return work(openSandboxes.of(session.id, id, open));
     },
     async place(parent, { member, spawn }) {
       if (spawn.where)

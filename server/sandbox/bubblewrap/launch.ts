@@ -27,7 +27,8 @@ export interface Launched {
   kill(): void;
 }
 
-const HOME = '/home/agent';
+export const HOME = '/home/agent';
+export const MEMORY_FOLDERS = ['/tmp', '/var/tmp', HOME];
 const REPOSITORY = '/run/repository';
 const INFO_FD = 3;
 const infoSchema = z.object({ 'child-pid': z.int().min(2) });
@@ -68,7 +69,8 @@ export function launch({ program, system }: Bubblewrap, layout: Layout, command:
     '--as-pid-1',
     ...['--hostname', 'sandbox', '--info-fd', `${INFO_FD}`],
     ...Object.entries(environment).flatMap((variable) => ['--setenv', ...variable]),
-    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--tmpfs', '/var/tmp', '--tmpfs', HOME],
+    ...['--proc', '/proc', '--dev', '/dev'],
+    ...MEMORY_FOLDERS.flatMap((folder) => ['--tmpfs', folder]),
     ...system.mounts(layout.folders),
     ...layout.args,
     ...files.flatMap(({ fd, path }) => ['--ro-bind-data', `${fd}`, path]),

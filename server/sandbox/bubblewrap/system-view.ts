@@ -18,6 +18,16 @@ const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/local/sbin', '/
 const SETTINGS =
   /^(alternatives|fonts|ld\.so\.(cache|conf|conf\.d)|ld-musl-.*|localtime|mime\.types|os-release|protocols|services|terminfo|java-.*|python3.*)$/;
 
+/** Where distributions keep the authorities that TLS clients trust. */
+const CERTIFICATES = [
+  '/etc/ssl/certs',
+  '/etc/ssl/cert.pem',
+  '/etc/pki/tls/certs',
+  '/etc/pki/tls/cert.pem',
+  '/etc/pki/ca-trust/extracted',
+  '/etc/ca-certificates/extracted',
+];
+
 const contains = (folder: string, path: string) => !`${relative(folder, path)}/`.startsWith('../');
 
 /** Resolves links as far as the path exists: the data folder may be made after the sandbox is probed. */
@@ -67,7 +77,7 @@ export function systemView({ hiddenFolders, toolchainFolders }: HostFolders): Sy
     const settings = readdirSync('/etc').filter((name) => SETTINGS.test(name));
     const shown = [
       ...SYSTEM_FOLDERS,
-      '/etc/ssl/certs',
+      ...CERTIFICATES,
       ...settings.map((name) => `/etc/${name}`),
       ...node.folders,
       ...granted,

@@ -24,6 +24,7 @@ export class LimitedShell implements Shell {
   constructor(
     private readonly confinement: Confinement,
     private readonly files: WorkspaceFiles,
+    private readonly variables: Record<string, string> = {},
   ) {}
 
   async run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number> {
@@ -80,6 +81,7 @@ export class LimitedShell implements Shell {
         port: port2,
         callNames: Object.keys(calls),
         workspace: WORKSPACE,
+        variables: this.variables,
         longestMs: LIMITS.bashLongestMs,
         outputBytes: LIMITS.bashOutputBytes,
       },

@@ -4,7 +4,7 @@ import { wrap } from 'comlink';
 import { Bash, InMemoryFs, MountableFs } from 'just-bash';
 import { workspaceFs } from './workspace-fs.js';
 
-const { port, callNames, workspace, longestMs, outputBytes } = workerData;
+const { port, callNames, workspace, variables, longestMs, outputBytes } = workerData;
 
 // Looked up now, since Comlink makes a Proxy at each look-up and just-bash forbids that while a script runs.
 const remote = wrap(port);
@@ -26,7 +26,7 @@ const bash = new Bash({
     ],
   }),
   cwd: workspace,
-  env: { HOME: '/tmp', USER: 'agent' },
+  env: { HOME: '/tmp', USER: 'agent', ...variables, PATH: '/usr/bin:/bin' },
   executionLimits: {
     maxExecutionTimeMs: longestMs,
     // The time-out ends a long script. The limit on one loop's rounds stays, since it is what ends `yes`.

@@ -17,6 +17,7 @@ import { type OfferedState, offer, targetOf } from './offer';
 import { RequestDesk } from './request-desk';
 import { layRevision, startRevision } from './revision';
 import { requestOf, type Setting, updateRequest } from './setting';
+import { openWorktreeSandbox } from './worktree-sandbox';
 import { Worktrees } from './worktrees';
 
 const COMMIT_BODY_CHARACTERS = 8000;
@@ -41,16 +42,11 @@ export class BranchWorkspace implements SessionWorkspace {
     work: (sandbox: Sandbox) => Promise<Result>,
     grants?: OperatorGrants,
   ): Promise<Result> {
-    const { openSandboxes, session, repository } = this.setting;
-    return this.#worktrees.use(folder.ownerId, signal, ({ path }) => {
-      return work(
-        openSandboxes.of(session.id, id, {
-          ...grants,
-          root: path,
-          writable: folder.writable,
-          gitCommonDir: repository.folder,
-        }),
-      );
+    const { openSandboxes, session } = this.setting;
+    const { ownerId, writable } = folder;
+    return this.#worktrees.use(ownerId, signal, (worktree) => {
+      const open = () => openWorktreeSandbox(this.setting, ownerId, worktree, { ...grants, writable });
+      return work(openSandboxes.of(session.id, id, open));
     });
   }
 

@@ -1,9 +1,11 @@
+import { forgetSetUp } from '@/server/environments/set-up';
 import type { Oid } from '@/server/git/repository/objects';
 import type { CheckResult } from '@/server/protocol/change-request';
 import { LIMITS } from '@/server/protocol/limits';
 import { Refusal } from '@/server/protocol/refusal';
 import type { CommandResult } from '@/server/sandbox/sandbox';
 import { requestOf, type Setting, updateRequest } from './setting';
+import { openWorktreeSandbox } from './worktree-sandbox';
 
 const OUTPUT_CHARACTERS = 16_000;
 // What a shell exits with when the command can't be executed, or isn't there.
@@ -36,21 +38,21 @@ export async function runCheck(
   return check;
 }
 
-async function runCommand(
-  { pool, repository, sandboxes, rules }: Setting,
-  owner: string,
-  commit: Oid,
-  signal: AbortSignal,
-) {
+async function runCommand(setting: Setting, owner: string, commit: Oid, signal: AbortSignal) {
+  const { pool, rules, services, session } = setting;
+  const release = () => forgetSetUp(services, session, owner).then(() => pool.release(owner));
   // A crash may have left one, at another commit.
-  await pool.release(owner);
-  const worktree = await pool.acquire({ owner, commit });
-  const sandbox = sandboxes.open({ root: worktree.path, writable: true, gitCommonDir: repository.folder });
+  await release();
+  const sandbox = openWorktreeSandbox(setting, owner, await pool.acquire({ owner, commit }), {
+    writable: true,
+  });
   try {
+    const failure = await sandbox.setUp(signal);
+    if (failure) throw new Refusal('conflict', failure);
     return await sandbox.run(rules.check, { timeoutMs: LIMITS.bashLongestMs, signal });
   } finally {
     await sandbox.close();
-    await pool.release(owner);
+    await release();
   }
 }
 

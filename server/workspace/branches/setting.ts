@@ -1,4 +1,5 @@
 import type { Journal } from '@/server/engine/journal';
+import type { EnvironmentServices } from '@/server/environments/provision';
 import type { Repository } from '@/server/git/repository/repository';
 import type { WorktreePool } from '@/server/git/worktree/pool';
 import type { Actor } from '@/server/protocol/actor';
@@ -6,7 +7,6 @@ import type { ChangeRequest } from '@/server/protocol/change-request';
 import type { ProjectRules } from '@/server/protocol/project';
 import { found } from '@/server/protocol/refusal';
 import type { SessionSettings } from '@/server/protocol/session-settings';
-import type { Sandboxes } from '@/server/sandbox/sandboxes';
 import type { SessionRecord } from '@/server/sessions/records';
 import type { OpenSandboxes } from '../open-sandboxes';
 
@@ -18,7 +18,7 @@ export interface Setting {
   journal: Journal;
   repository: Repository;
   pool: WorktreePool;
-  sandboxes: Sandboxes;
+  services: EnvironmentServices;
   openSandboxes: OpenSandboxes;
   reportError(error: unknown): void;
 }

@@ -1,10 +1,12 @@
 import { Mutex, Semaphore } from 'async-mutex';
+import { forgetSetUp } from '@/server/environments/set-up';
 import { isAncestor } from '@/server/git/merge/history';
 import type { Oid } from '@/server/git/repository/objects';
 import { branchRef } from '@/server/git/repository/ref-names';
 import type { Worktree } from '@/server/git/worktree/worktree';
 import { found, Refusal } from '@/server/protocol/refusal';
 import { latestRequestOn } from '@/server/protocol/review-rules';
+import { abortably } from '../abortably';
 import { signature } from '../signature';
 import type { Setting } from './setting';
 
@@ -100,13 +102,14 @@ export class Worktrees {
    * uncommitted work. Says whether it did.
    */
   release(ownerId: string, leaverId?: string): Promise<boolean> {
-    const { journal, pool } = this.setting;
+    const { journal, pool, services, session } = this.setting;
     const holding = this.#holding(ownerId);
     return holding.git.runExclusive(async () => {
       if (journal.tree.active().some(({ id, folder }) => folder.ownerId === ownerId && id !== leaverId))
         return false;
       holding.worktree = undefined;
       try {
+        await forgetSetUp(services, session, ownerId);
         await pool.release(ownerId);
         return true;
       } catch (error) {
@@ -154,18 +157,4 @@ export class Worktrees {
     this.#holdings.set(ownerId, holding);
     return holding;
   }
-}
-
-/** Gives up waiting for a lock when the signal aborts. The lock is then let go as soon as it comes. */
-function abortably(lock: Promise<() => void>, signal: AbortSignal): Promise<() => void> {
-  return new Promise((resolve, reject) => {
-    const giveUp = () => reject(signal.reason);
-    if (signal.aborted) giveUp();
-    signal.addEventListener('abort', giveUp, { once: true });
-    void lock.then((release) => {
-      signal.removeEventListener('abort', giveUp);
-      if (signal.aborted) release();
-      else resolve(release);
-    });
-  });
 }

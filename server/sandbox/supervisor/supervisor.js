@@ -6,7 +6,19 @@ import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline';
 
-const [scratchFolder, outputLimit] = process.argv.slice(2);
+/**
+ * `kill` ends a command, given its process id, with all that it started.
+ * @typedef {{ scratchFolder: string, outputLimit: number, kill(pid: number): void }} Platform
+ * @type {Platform}
+ */
+let platform;
+
+const BASH =
+  (process.env.PATH ?? '')
+    .split(':')
+    .map((folder) => `${folder}/bash`)
+    .find(fs.existsSync) ?? 'bash';
+const CANNOT_RUN = 126;
 const buffer = Buffer.alloc(64 * 1024);
 /** A pipe holds at most 1 MiB. */
 const READS_TO_EMPTY_PIPE = 16;
@@ -17,12 +29,27 @@ const running = new Map();
 /** Long-lived processes, by request id. @type {Map<number, import('node:child_process').ChildProcess>} */
 const spawned = new Map();
 
+/** What was announced while no command ran. */
+let unheard = '';
+
 // Models often stop a dev server by killing every process that is named node.
 process.title = 'sandbox';
 
 /** @param {object} message */
 function report(message) {
   process.stdout.write(`${JSON.stringify(message)}\n`);
+}
+
+/** @param {number} id @param {string} text */
+function print(id, text) {
+  report({ id, output: Buffer.from(text).toString('base64') });
+}
+
+/** Adds a line to the output of the commands that run, or else of the next one. @param {string} line */
+export function announce(line) {
+  const commands = [...running.keys()].filter((id) => !spawned.has(id));
+  for (const id of commands) print(id, `\n${line}\n`);
+  if (commands.length === 0) unheard = `${line}\n`;
 }
 
 /**
@@ -51,14 +78,18 @@ function readIfReady(fd) {
 /** @param {Command} command @param {import('node:child_process').StdioOptions} stdio */
 function startShell({ id, command, env }, stdio) {
   // An argument cannot be longer than 128 KiB, so the command goes through a file.
-  const script = `${scratchFolder}/${id}.sh`;
+  const script = `${platform.scratchFolder}/${id}.sh`;
   fs.writeFileSync(script, command);
-  const child = spawn('bash', ['--norc', '-c', `eval "$(<${script})"`], {
+  const child = spawn(BASH, ['--norc', '-c', `eval "$(<'${script}')"`], {
     detached: true,
-    env: { ...process.env, ...env },
+    env: { ...process.env, ...env, PATH: [env?.PATH, process.env.PATH].filter(Boolean).join(':') },
     stdio,
   });
   if (child.pid) running.set(id, child.pid);
+  child.on('error', (error) => {
+    print(id, `bash: ${error.message}\n`);
+    finish(id, CANNOT_RUN, null);
+  });
   return child;
 }
 
@@ -66,7 +97,7 @@ function startShell({ id, command, env }, stdio) {
 function finish(id, code, signal) {
   running.delete(id);
   spawned.delete(id);
-  fs.rmSync(`${scratchFolder}/${id}.sh`, { force: true });
+  fs.rmSync(`${platform.scratchFolder}/${id}.sh`, { force: true });
   report({ id, exitCode: signal ? 128 + constants.signals[signal] : code });
 }
 
@@ -84,14 +115,16 @@ function startProcess(command) {
     });
   }
   // What it leaves behind would hold its outputs open.
-  child.on('exit', () => child.pid && kill(child.pid));
+  child.on('exit', () => child.pid && platform.kill(child.pid));
   child.on('close', (code, signal) => finish(id, code, signal));
 }
 
 /** @param {Command} command */
 function startCommand(command) {
   const { id } = command;
-  const { readEnd, writeEnd } = createPipe(`${scratchFolder}/${id}.pipe`);
+  if (unheard) print(id, unheard);
+  unheard = '';
+  const { readEnd, writeEnd } = createPipe(`${platform.scratchFolder}/${id}.pipe`);
   const child = startShell(command, ['ignore', writeEnd, writeEnd]);
   fs.closeSync(writeEnd);
 
@@ -99,7 +132,7 @@ function startCommand(command) {
   let sent = 0;
   /** @param {number} length */
   const forward = (length) => {
-    if (length > 0 && running.has(id) && sent <= Number(outputLimit)) {
+    if (length > 0 && running.has(id) && sent <= platform.outputLimit) {
       sent += length;
       report({ id, output: buffer.toString('base64', 0, length) });
     }
@@ -116,32 +149,20 @@ function startCommand(command) {
   });
 }
 
-/**
- * Kills every process group in a command's session: `timeout` and job control start groups of their own.
- * @param {number} session
- */
-function kill(session) {
-  for (const pid of fs.readdirSync('/proc').filter(Number)) {
-    try {
-      const stat = fs.readFileSync(`/proc/${pid}/stat`, 'latin1');
-      const [, , group, itsSession] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      if (Number(itsSession) === session) process.kill(-Number(group), 'SIGKILL');
-    } catch {
-      // It has exited since the listing.
-    }
+/** Serves requests until the server hangs up, and then exits. @param {Platform} given */
+export async function supervise(given) {
+  platform = given;
+  for await (const line of createInterface({ input: process.stdin })) {
+    const request = JSON.parse(line);
+    const { type, id } = request;
+    const pid = running.get(id);
+    const child = spawned.get(id);
+    if (type === 'run') startCommand(request);
+    else if (type === 'spawn') startProcess(request);
+    else if (type === 'write') child?.stdin?.write(request.data, 'base64');
+    else if (type === 'end') child?.stdin?.end();
+    else if (type === 'read') (request.stream === 'stdout' ? child?.stdout : child?.stderr)?.resume();
+    else if (pid) platform.kill(pid);
   }
+  process.exit();
 }
-
-for await (const line of createInterface({ input: process.stdin })) {
-  const request = JSON.parse(line);
-  const { type, id } = request;
-  const pid = running.get(id);
-  const child = spawned.get(id);
-  if (type === 'run') startCommand(request);
-  else if (type === 'spawn') startProcess(request);
-  else if (type === 'write') child?.stdin?.write(request.data, 'base64');
-  else if (type === 'end') child?.stdin?.end();
-  else if (type === 'read') (request.stream === 'stdout' ? child?.stdout : child?.stderr)?.resume();
-  else if (pid) kill(pid);
-}
-process.exit();

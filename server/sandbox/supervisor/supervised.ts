@@ -1,27 +1,21 @@
-import { readFileSync } from 'node:fs';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { z } from 'zod';
-import { packagePath } from '@/server/package-root';
-import type { Confinement } from '@/server/protocol/confinement';
-import { LIMITS } from '@/server/protocol/limits';
 import type { CommandOutput } from '../command-output';
 import { readRecords } from '../records';
 import type { SandboxProcess } from '../sandbox';
 import { KILLED } from '../shell';
-import { type Bubblewrap, type Launched, launch, workspaceLayout } from './launch';
 import { type ProcessRequest, Spawned } from './spawned';
-import { NODE, RUNTIME_FOLDER } from './system-view';
 
-const SUPERVISOR = `${RUNTIME_FOLDER}/supervisor.mjs`;
-const SCRATCH_FOLDER = `${RUNTIME_FOLDER}/commands`;
-
-/**
- * Closes the descriptors that the server inherited from whatever started it, which bubblewrap passes on.
- * Bash then stays as the first process because it reaps orphans, which Node does not.
- */
-const FIRST_PROCESS = `
-  for link in /proc/1/fd/*; do fd=\${link##*/}; ((fd > 2)) && exec {fd}>&-; done
-  ${NODE} ${SUPERVISOR} ${SCRATCH_FOLDER} ${LIMITS.bashOutputBytes}
-  exit 0`;
+/** A sandbox that has just been launched, with `supervisor.js` in it. */
+export interface SupervisorProcess {
+  child: ChildProcessWithoutNullStreams;
+  /** Kills every process in the sandbox. `child` exits once they are gone. */
+  kill(): void;
+  /** For every command. */
+  variables: Record<string, string>;
+  /** Called once the sandbox is gone. */
+  cleanUp(): Promise<void>;
+}
 
 /** How long the supervisor gets to kill a command, before the whole sandbox goes instead. */
 const KILL_GRACE_MS = 3000;
@@ -41,31 +35,16 @@ interface Running {
   exited(exitCode: number): void;
 }
 
-/** One live bubblewrap sandbox, and the server's end of the conversation with its supervisor. */
+/** One live sandbox, and the server's end of the conversation with its supervisor. */
 export class Supervised {
   alive = true;
-  private readonly child: Launched['child'];
-  private readonly kill: Launched['kill'];
   private readonly gone: Promise<unknown>;
   private readonly running = new Map<number, Running>();
   private lastId = 0;
   private complaint = '';
 
-  constructor(bubblewrap: Bubblewrap, confinement: Confinement) {
-    const workspace = workspaceLayout(confinement);
-    const supervisor = readFileSync(packagePath('server/sandbox/bubblewrap/supervisor.js'), 'utf8');
-    const { child, kill } = launch(
-      bubblewrap,
-      {
-        folders: confinement.folders,
-        args: [...workspace.args, '--tmpfs', SCRATCH_FOLDER],
-        files: { ...workspace.files, [SUPERVISOR]: supervisor },
-      },
-      ['bash', '-c', FIRST_PROCESS],
-    );
-    this.child = child;
-    this.kill = kill;
-
+  constructor(private readonly launched: SupervisorProcess) {
+    const { child } = launched;
     child.on('error', (error) => this.note(error.message));
     child.stderr.on('data', (bytes) => this.note(`${bytes}`));
     child.on('exit', () => {
@@ -76,10 +55,12 @@ export class Supervised {
     this.gone = Promise.all([closed, heard]).then(() => {
       this.alive = false;
       for (const command of this.running.values()) command.exited(KILLED);
+      return launched.cleanUp();
     });
   }
 
   async run(command: string, output: CommandOutput, stop: AbortSignal): Promise<number> {
+    if (stop.aborted || !this.alive) return KILLED;
     const id = ++this.lastId;
     let grace: NodeJS.Timeout | undefined;
     const killCommand = () => {
@@ -90,14 +71,14 @@ export class Supervised {
 
     const exitCode = await new Promise<number>((exited) => {
       this.running.set(id, { output, exited });
-      this.send(id, { type: 'run', command });
+      this.send(id, { type: 'run', command, env: this.launched.variables });
     });
     this.running.delete(id);
     stop.removeEventListener('abort', killCommand);
     clearTimeout(grace);
 
-    // The first process exits with 0 or is killed, so any other ending is bubblewrap's own failure.
-    if (this.child.exitCode && this.child.exitCode !== KILLED) {
+    // The first process exits with 0 or is killed, so any other ending is the sandbox's own failure.
+    if (this.launched.child.exitCode && this.launched.child.exitCode !== KILLED) {
       throw new Error(`The sandbox could not start: ${this.complaint}`);
     }
     return exitCode;
@@ -114,7 +95,7 @@ export class Supervised {
     });
     running.process = new Spawned(exited, (request) => this.send(id, request));
     this.running.set(id, running);
-    this.send(id, { type: 'spawn', command, env });
+    this.send(id, { type: 'spawn', command, env: { ...this.launched.variables, ...env } });
     return running.process;
   }
 
@@ -125,11 +106,11 @@ export class Supervised {
 
   private killAll(): void {
     this.alive = false;
-    this.kill();
+    this.launched.kill();
   }
 
   private async listen(): Promise<void> {
-    for await (const lines of readRecords(this.child.stdout, '\n')) {
+    for await (const lines of readRecords(this.launched.child.stdout, '\n')) {
       for (const line of lines) {
         const report = reportSchema.parse(JSON.parse(line));
         const command = this.running.get(report.id);
@@ -142,7 +123,7 @@ export class Supervised {
   }
 
   private send(id: number, request: Request): void {
-    this.child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
+    this.launched.child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
   }
 
   private note(message: string): void {
