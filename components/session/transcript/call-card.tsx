@@ -1,6 +1,7 @@
 'use client';
 
 import {
+  AppWindow,
   ArrowUpRight,
   Bot,
   CornerLeftUp,
@@ -32,7 +33,7 @@ import type { CallItem } from '../model/items';
 import { ThreadLink } from '../thread-link';
 import { ChildResult, EndingBadge } from './child-result';
 import { Chevron, Folded, useDisclosure } from './disclosure';
-import { ShowWhole } from './whole-text';
+import { ShowWhole, Thumbnail } from './whole-text';
 
 const ICONS = new Map<string, LucideIcon>(
   Object.entries({
@@ -46,6 +47,7 @@ const ICONS = new Map<string, LucideIcon>(
     ListDirectory: Folder,
     WebFetch: Globe,
     WebSearch: Globe,
+    Browser: AppWindow,
     agent: Bot,
     Agent: Bot,
     create_agent: Bot,
@@ -127,6 +129,7 @@ export function CallCard({ item, threadId }: Props) {
           )}
         </>
       )}
+      {finished?.imageId && <Thumbnail title={`Image from ${call.name}`} imageId={finished.imageId} />}
       {result?.type === 'child.reported' && <ChildResult event={result} />}
     </div>
   );

@@ -1,16 +1,17 @@
 'use client';
 
-import { useQuery } from '@tanstack/react-query';
 import { Maximize2 } from 'lucide-react';
 import { createContext, type ReactNode, use, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
 import { formatCount } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/states';
-import { useViewer } from '../context';
+import { Picture, useArtifact } from './artifact';
 import { TextViewer } from './text-viewer';
 
-type Whole = { title: string; characters: number } & ({ artifactId: string } | { text: string });
+type WholeText = { title: string; characters: number } & ({ artifactId: string } | { text: string });
+type WholePicture = { title: string; imageId: string };
+type Whole = WholeText | WholePicture;
 
 const OpenWhole = createContext<(whole: Whole) => void>(() => {});
 
@@ -26,12 +27,12 @@ export function WholeTextProvider({ children }: { children: ReactNode }) {
           onOpenChange={() => setWhole(undefined)}
           size="xl"
           title={whole.title}
-          description={formatCount(whole.characters, 'character')}
+          description={'characters' in whole && formatCount(whole.characters, 'character')}
         >
-          {'text' in whole ? (
-            <TextViewer text={whole.text} fileName="message.txt" />
-          ) : (
-            <Artifact id={whole.artifactId} />
+          {'text' in whole && <TextViewer text={whole.text} fileName="message.txt" />}
+          {'artifactId' in whole && <Artifact id={whole.artifactId} />}
+          {'imageId' in whole && (
+            <Picture id={whole.imageId} alt={whole.title} className="mx-auto rounded-md border" />
           )}
         </Dialog>
       )}
@@ -39,7 +40,7 @@ export function WholeTextProvider({ children }: { children: ReactNode }) {
   );
 }
 
-export function ShowWhole({ className, ...whole }: Whole & { className?: string }) {
+export function ShowWhole({ className, ...whole }: WholeText & { className?: string }) {
   const open = use(OpenWhole);
   return (
     <Button size="sm" className={className} onClick={() => open(whole)}>
@@ -49,13 +50,25 @@ export function ShowWhole({ className, ...whole }: Whole & { className?: string 
   );
 }
 
+/** Its height is fixed, so that the transcript does not jump when the picture arrives. */
+export function Thumbnail(picture: WholePicture) {
+  const open = use(OpenWhole);
+  return (
+    <div className="relative flex h-62 items-center justify-center bg-sidebar p-3">
+      <Picture
+        id={picture.imageId}
+        alt={picture.title}
+        className="max-h-full min-w-0 rounded-md border object-contain"
+      />
+      <Button size="sm" className="absolute right-3 bottom-3" onClick={() => open(picture)}>
+        <Maximize2 />
+        Enlarge
+      </Button>
+    </div>
+  );
+}
+
 function Artifact({ id }: { id: string }) {
-  const { store } = useViewer();
-  const query = useQuery({
-    queryKey: ['artifact', id],
-    queryFn: () => store.source.artifact(id),
-    staleTime: Infinity,
-    gcTime: 0,
-  });
+  const query = useArtifact(id);
   return <QueryState query={query}>{(text) => <TextViewer text={text} fileName={`${id}.txt`} />}</QueryState>;
 }
