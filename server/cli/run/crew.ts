@@ -28,6 +28,8 @@ export class Crew {
   outcome?: Outcome;
   tokens = 0;
   readonly #threads = new Map<string, Thread>();
+  /** How many children have each name. */
+  readonly #namesakes = new Map<string, number>();
   /** Children whose task has yet to tell who their parent is. */
   readonly #unplaced = new Set<Thread>();
   /** Threads whose latest reply called a tool. */
@@ -46,7 +48,9 @@ export class Crew {
     const thread = this.threadOf(event);
     switch (event.type) {
       case 'session.thread_created': {
-        const child = newThread(event.agent_name);
+        const count = (this.#namesakes.get(event.agent_name) ?? 0) + 1;
+        this.#namesakes.set(event.agent_name, count);
+        const child = newThread(count > 1 ? `${event.agent_name} ${count}` : event.agent_name);
         this.#threads.set(event.session_thread_id, child);
         this.#unplaced.add(child);
         return undefined;

@@ -83,6 +83,24 @@ it.skipIf(!findBrowser(readConfig({})))(
   },
 );
 
+it.skipIf(!findBrowser(readConfig({})))('can be interrupted while a page is frozen', async ({ skip }) => {
+  const says = [
+    call('Write', { file_path: 'page.html', content: '<button onclick="for (;;);">Spin</button>' }),
+    browser('open', { url: 'file:///workspace/page.html' }),
+    on('click', 'Spin'),
+  ];
+  const session = await startCrew({ tester: { tools: ['Write', 'Browser'], says } });
+  skip(Boolean(webToolProblems(session.app.services).Browser));
+  await expect.poll(() => session.events('call.started'), { timeout: 60_000 }).toHaveLength(3);
+  await session.command({ type: 'interrupt' });
+  await session.rest();
+  expect((await session.events('call.finished')).map(({ status }) => status)).toEqual([
+    'ok',
+    'ok',
+    'interrupted',
+  ]);
+});
+
 it('says why there is no browser', () => {
   const problem = (variables, shell) =>
     webToolProblems({ config: readConfig(variables), sandboxes: { shell } }).Browser;
