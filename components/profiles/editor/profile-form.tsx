@@ -8,6 +8,8 @@ import { Input, Select, Textarea } from '@/components/ui/input';
 import { Checkbox } from '@/components/ui/toggle';
 import { DEFAULT_ROLE } from '@/server/protocol/model-settings';
 import { canonicalIdOf, INHERIT_MODEL, type Profile, profileSchema } from '@/server/protocol/profile';
+import { KindFields } from './kind-fields';
+import { McpPicker } from './mcp-picker';
 import { RosterPicker } from './roster-picker';
 import { ToolPicker } from './tool-picker';
 
@@ -66,11 +68,8 @@ export function ProfileForm({ canonicalId, projectId, scopeField, ...fields }: P
       </div>
       <div className="flex min-w-0 flex-col gap-5">
         {scopeField}
-        {profile.external ? (
-          <ExternalFields external={profile.external} {...fields} />
-        ) : (
-          <InnerFields {...fields} />
-        )}
+        <KindFields external={profile.external} onChange={onChange} />
+        {!profile.external && <InnerFields {...fields} />}
         <Checkbox
           label="Disabled"
           hint="It is kept, but never runs."
@@ -79,28 +78,6 @@ export function ProfileForm({ canonicalId, projectId, scopeField, ...fields }: P
         />
       </div>
     </div>
-  );
-}
-
-function ExternalFields({
-  external,
-  errors,
-  onChange,
-}: FieldsProps & { external: NonNullable<Profile['external']> }) {
-  return (
-    <>
-      <Field label="ACP connection" error={errors.external?.[0]}>
-        <Input
-          value={external.connection}
-          onChange={(event) => onChange({ external: { ...external, connection: event.target.value } })}
-        />
-      </Field>
-      <Checkbox
-        label="May change the workspace"
-        checked={external.mutatesWorkspace}
-        onCheckedChange={(mutatesWorkspace) => onChange({ external: { ...external, mutatesWorkspace } })}
-      />
-    </>
   );
 }
 
@@ -125,6 +102,11 @@ function InnerFields({ profile, errors, onChange }: FieldsProps) {
         </Select>
       </Field>
       <ToolPicker tools={profile.tools} policies={profile.policies} onChange={onChange} />
+      <McpPicker
+        uses={profile.mcpServers ?? []}
+        error={errors.mcpServers?.[0]}
+        onChange={(mcpServers) => onChange({ mcpServers })}
+      />
       <div className="grid grid-cols-2 gap-3">
         <Field label="Rounds in a turn" error={errors.maxTurns && 'A whole number from 1'}>
           <Input

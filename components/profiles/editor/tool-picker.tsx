@@ -1,22 +1,21 @@
 'use client';
 
-import { Select } from '@/components/ui/input';
 import { Card } from '@/components/ui/page';
 import { Checkbox } from '@/components/ui/toggle';
 import {
+  type Policy,
   type Profile,
-  policySchema,
   type ToolName,
   toolNameSchema,
   WEB_TOOLS,
 } from '@/server/protocol/profile';
+import { PolicySelect } from './policy-select';
 
 type Tools = Pick<Profile, 'tools' | 'policies'>;
 
 export function ToolPicker({ tools, policies, onChange }: Tools & { onChange(tools: Tools): void }) {
-  function setPolicy(tool: ToolName, value: string) {
+  function setPolicy(tool: ToolName, policy: Policy) {
     const { [tool]: _, ...others } = policies;
-    const policy = policySchema.parse(value);
     onChange({ tools, policies: policy === 'allow' ? others : { ...others, [tool]: policy } });
   }
 
@@ -34,23 +33,19 @@ export function ToolPicker({ tools, policies, onChange }: Tools & { onChange(too
               }
             />
             {tools.includes(tool) && (
-              <Select
-                aria-label={`Policy for ${tool}`}
-                className="h-7 w-24 [&>select]:border-transparent [&>select]:hover:bg-muted"
-                value={policies[tool] ?? 'allow'}
-                onChange={(event) => setPolicy(tool, event.target.value)}
-              >
-                <option value="allow">Allow</option>
-                <option value="ask">Ask first</option>
-                <option value="deny">Deny</option>
-              </Select>
+              <PolicySelect
+                subject={tool}
+                policy={policies[tool] ?? 'allow'}
+                onChange={(policy) => setPolicy(tool, policy)}
+              />
             )}
           </div>
         ))}
       </Card>
       {WEB_TOOLS.some((tool) => tools.includes(tool)) && (
         <p className="mt-1.5 text-muted-foreground text-xs">
-          This server has no web tools, so the profile runs without them.
+          WebSearch needs a search service on this server, and Browser needs Chromium. Where one is missing,
+          the profile runs without that tool.
         </p>
       )}
     </fieldset>
