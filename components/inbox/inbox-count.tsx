@@ -13,7 +13,7 @@ export function InboxCount() {
   const { data } = useQuery(summary.queryOptions());
   useLiveRefresh(summary.pathFilter());
   useNotifications(data?.newest);
-  const count = data ? data.asks + data.reviews : 0;
+  const count = data ? data.asks + data.reviews + data.hosts : 0;
   const text = count > 99 ? '99+' : String(count);
   useTitleCount(count > 0 ? text : undefined);
   if (count === 0) return null;

@@ -19,6 +19,7 @@ import { Card, Page, PageHeader, Section } from '@/components/ui/page';
 import { RelativeTime } from '@/components/ui/relative-time';
 import { EmptyState, QueryState } from '@/components/ui/states';
 import { NotificationSwitch } from './notifications';
+import { RefusedHosts } from './refused-hosts';
 
 type Lists = RouterOutputs['dashboard']['inbox'];
 
@@ -26,10 +27,13 @@ export function InboxPage() {
   const { inbox } = useTRPC().dashboard;
   const asksQuery = useQuery(inbox.asks.queryOptions());
   const reviewsQuery = useQuery(inbox.reviews.queryOptions({ limit: 50 }));
+  const { refusedHosts } = useTRPC().environment;
+  const hosts = useQuery(refusedHosts.queryOptions()).data ?? [];
   const totals = useQuery(inbox.summary.queryOptions()).data ?? { asks: 0, reviews: 0 };
   const { isAiming, onPointerMove } = useAiming();
   useLiveRefresh(inbox.asks.pathFilter(), { isHeld: isAiming });
   useLiveRefresh(inbox.reviews.pathFilter(), { isHeld: isAiming });
+  useLiveRefresh(refusedHosts.pathFilter(), { isHeld: isAiming });
   const { listProps } = useRowKeys('Inbox', 'item');
   return (
     <Page width="narrow">
@@ -45,12 +49,13 @@ export function InboxPage() {
               {(reviews) => (
                 <>
                   {asks.length > 0 && <Asks asks={asks} total={totals.asks} />}
+                  {hosts.length > 0 && <RefusedHosts hosts={hosts} />}
                   {reviews.length > 0 && <Reviews reviews={reviews} total={totals.reviews} />}
-                  {asks.length + reviews.length === 0 && (
+                  {asks.length + hosts.length + reviews.length === 0 && (
                     <EmptyState
                       icon={Inbox}
                       title="Nothing is waiting"
-                      description="Approvals, questions and changes to review appear here as they come."
+                      description="Approvals, questions, refused hosts and changes to review appear here as they come."
                       className="rounded-lg border py-20"
                     />
                   )}

@@ -11,6 +11,7 @@ import { QueryState } from '@/components/ui/states';
 import { BranchList } from './branch-list';
 import { MergeRules } from './merge-rules';
 import { NewSessionButton } from './new-session-button';
+import { ProjectEnvironment } from './project-environment';
 import { ProjectSettings } from './project-settings';
 import { SourceLabel } from './source-label';
 
@@ -37,6 +38,7 @@ export function ProjectPage({ projectId }: { projectId: string }) {
               actions={<NewSessionButton projectId={projectId} variant="primary" />}
             />
             <BranchList project={project} />
+            <ProjectEnvironment project={project} />
             <MergeRules project={project} />
             {team.can('projects:manage') && <ProjectSettings project={project} />}
           </>

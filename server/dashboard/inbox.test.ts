@@ -30,7 +30,7 @@ it.each(DATABASES)(
     ]);
     expect(await inboxSummary(access.db)).toMatchObject({ asks: 1, newest: [{ kind: 'approval' }] });
 
-    const empty = { asks: 0, reviews: 0, newest: [] };
+    const empty = { asks: 0, reviews: 0, hosts: 0, newest: [] };
     expect(await inboxSummary((await addTeam(services.database)).db)).toEqual(empty);
     await archiveSession(services, access, session.id);
     expect(await inboxSummary(access.db)).toEqual(empty);

@@ -1,4 +1,5 @@
 import type { TeamDb } from '@/server/db/team-db';
+import { WAITING } from '@/server/environments/refused-hosts';
 import type { ChangeRequest } from '@/server/protocol/change-request';
 import type { Ask } from '@/server/protocol/events';
 import type { ThreadState } from '@/server/protocol/thread-state';
@@ -42,9 +43,10 @@ export function summariseRequest(body: string) {
 
 /** What every page keeps up to date: how much waits, and the newest of it for a notification. */
 export async function inboxSummary(db: TeamDb) {
-  const [asks, reviews, ask, [review]] = await Promise.all([
+  const [asks, reviews, hosts, ask, [review]] = await Promise.all([
     db.ask.count(),
     db.changeRequest.count({ where: TO_REVIEW }),
+    db.refusedHost.count({ where: WAITING }),
     db.ask.findFirst({ orderBy: { createdAt: 'desc' }, include: WITH_SESSION }),
     listReviews(db, 1),
   ]);
@@ -62,5 +64,5 @@ export async function inboxSummary(db: TeamDb) {
       title: review.session.title,
     },
   ];
-  return { asks, reviews, newest: arrivals.flatMap((arrival) => arrival ?? []) };
+  return { asks, reviews, hosts, newest: arrivals.flatMap((arrival) => arrival ?? []) };
 }

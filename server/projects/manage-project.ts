@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Rows } from '@/server/db/database';
+import { requireLiveEnvironment } from '@/server/environments/store';
 import { openSource } from '@/server/git/remote/fetch';
 import type { ProjectChanges } from '@/server/protocol/project';
 import { Refusal } from '@/server/protocol/refusal';
@@ -21,12 +22,16 @@ export async function updateProject(
   { token, ...changes }: ProjectChanges,
 ): Promise<Project> {
   const { db } = access;
-  const { name, rules, isGitHubEnterprise } = changes;
+  const { name, rules, isGitHubEnterprise, environmentId } = changes;
   const remote = await remoteColumns(services, await projectRow(db, id), { token, isGitHubEnterprise });
   const row = await db.transaction(async (tx) => {
+    if (typeof environmentId === 'string') await requireLiveEnvironment(tx, environmentId);
     const tokenChange = token === undefined ? undefined : token ? 'replaced' : 'removed';
     await audit(access, tx, 'project.update', { projectId: id, ...changes, token: tokenChange });
-    await tx.project.updateMany({ where: { id }, data: { name, rules: JSON.stringify(rules), ...remote } });
+    await tx.project.updateMany({
+      where: { id },
+      data: { name, rules: JSON.stringify(rules), environmentId, ...remote },
+    });
     return projectRow(tx, id);
   });
   forgetProjectTokens(services, db.teamId);

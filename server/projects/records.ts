@@ -11,6 +11,8 @@ export interface Project {
   hasToken: boolean;
   defaultBranch: string;
   rules: ProjectRules;
+  /** Null stands for the team's default. */
+  environmentId: string | null;
   createdAt: Date;
 }
 
@@ -26,6 +28,7 @@ export function toProject(row: Rows.Project): Project {
     hasToken: row.sealedToken !== null,
     defaultBranch: row.defaultBranch,
     rules: projectRulesSchema.parse(JSON.parse(row.rules)),
+    environmentId: row.environmentId,
     createdAt: row.createdAt,
   };
 }

@@ -38,6 +38,8 @@ export const projectChangesSchema = z
     token: gitTokenSchema,
     isGitHubEnterprise: z.boolean(),
     rules: projectRulesSchema,
+    /** Null stands for the team's default. */
+    environmentId: z.string().nullable(),
   })
   .partial();
 export type ProjectChanges = z.infer<typeof projectChangesSchema>;

@@ -1,3 +1,4 @@
+import { environmentSecrets } from '@/server/environments/secrets';
 import { projectTokens } from '@/server/projects/tokens';
 import type { Services } from '@/server/services';
 
@@ -9,5 +10,9 @@ export async function teamSecrets(
   // Keys that can't be decrypted can't leak either, and the model request will say what is wrong.
   const settings = await services.teamModels.settings(teamId).catch(() => undefined);
   const keys = settings?.providers.map((provider) => provider.apiKey) ?? [];
-  return [...keys, ...(await projectTokens(services, teamId))];
+  return [
+    ...keys,
+    ...(await projectTokens(services, teamId)),
+    ...(await environmentSecrets(services, teamId)),
+  ];
 }
