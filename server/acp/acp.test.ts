@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createProfile } from '@/server/profiles/store';
 import { profileOf } from '@/server/profiles/testing/files';
 import { archiveSession, deleteSession } from '@/server/sessions/manage-session';
+import { retryFrom } from '@/server/sessions/retry';
 import { runProfile } from '@/server/sessions/run-profile';
 import { plainRoot } from '@/server/workspace/plain-folder';
 import { delegate } from '@/server/workspace/testing/project';
@@ -153,6 +154,19 @@ test.each([
     expect(JSON.stringify(await session.events())).not.toContain('Played back');
   },
 );
+
+test("a model can take over an agent's conversation, with each call followed by its result", async () => {
+  const app = await start();
+  const session = await alone(app, 'look');
+  await session.rest();
+  await session.send('echo');
+  await session.rest();
+  const messageSeq = (await session.events('message.queued')).at(-1).seq;
+  await retryFrom(app.services, app.access, session.id, { messageSeq, profile: 'general-purpose' });
+  await expect
+    .poll(() => app.model.requests[0]?.body.messages.map(({ role }) => role))
+    .toEqual(['system', 'user', 'assistant', 'tool', 'tool', 'assistant', 'user']);
+});
 
 test('a crash in the middle of a prompt gives unknown, and the prompt is not sent again', async () => {
   const app = await start();

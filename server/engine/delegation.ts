@@ -40,6 +40,8 @@ export async function spawnChild(
   checkSpawn(tree, parent, ports.limits());
 
   const inheritsModel = !('memberKey' in who) || member.profile.model === INHERIT_MODEL;
+  const { external } = member.profile;
+  const role = inheritsModel ? parent.model : member.profile.model;
   const identity: ThreadIdentity = {
     parentId: parent.id,
     depth: parent.depth + 1,
@@ -48,7 +50,7 @@ export async function spawnChild(
     crew: source.crew,
     memberKey: source.memberKey,
     profileId: member.canonicalId,
-    model: inheritsModel ? parent.model : member.profile.model,
+    model: external?.connection ?? role,
     ...('self' in who && { isSelf: true }),
     ...('fork' in who && { fork: { ...who.fork, atSeq: tree.state.seq } }),
   };

@@ -15,6 +15,7 @@ import type { Report } from './ports';
 const NOTE_REPETITION_EVERY = 10;
 
 type ToolMessage = Extract<ModelMessage, { role: 'tool' }>;
+type Reply = Extract<ModelMessage, { role: 'assistant' }>;
 
 /** A call of the last reply. */
 interface Slot {
@@ -148,7 +149,10 @@ export class History {
       name: call.name,
       arguments: call.arguments,
     }));
-    this.messages.push({ role: 'assistant', text, calls: wireCalls, reasoning, replay });
+    const message = { role: 'assistant', text, calls: wireCalls, reasoning, replay } as const;
+    // Overlapping calls make one message, since a retry may hand this history to a model.
+    const open = unfinished.length > 0 ? this.messages.pop() : undefined;
+    this.messages.push(open?.role === 'assistant' ? joined(open, message) : message);
     if (text.trim()) this.lastWords = { message: text, isCutOff: stop === 'length' };
   }
 
@@ -173,6 +177,14 @@ export class History {
     if (!slot) throw new Error(`Call ${callId} is not part of the last reply.`);
     return slot;
   }
+}
+
+function joined(first: Reply, second: Reply): Reply {
+  return {
+    ...second,
+    text: `${first.text}\n${second.text}`.trim(),
+    calls: [...first.calls, ...second.calls],
+  };
 }
 
 function toolMessage({ call, wireId }: Slot, text: string, isError: boolean): ToolMessage {
