@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { connect, TOOLSET } from '@/server/api/rest/testing/client';
 import { startApp } from '@/test/app';
 import { call, gate, never, requestIdIn } from '@/test/crew';
-import { temporaryFolder } from '@/test/databases';
+import { DATABASES, temporaryFolder } from '@/test/databases';
 import { buildCommand, clientOf, deputree, start } from './testing/command';
 
 beforeAll(buildCommand, 60_000);
@@ -161,16 +161,21 @@ describe('profiles', () => {
 describe('doctor', () => {
   const noBrowser = { DEPUTREE_BROWSER: '/nowhere/chrome' };
 
-  it('passes beside a running server, with a warning for what is optional', async () => {
-    const app = await startApp();
+  it.for(DATABASES)('passes beside a server on %s, with a warning for what is optional', async (database) => {
+    const app = await startApp({ database });
     const { code, stdout } = await start(['doctor'], { ...app.variables, ...noBrowser }).ended;
-    expect(stdout).toMatch(/ok +Database +SQLite, in use[\s\S]*warning +Browser[\s\S]*ok +Model .* answers/);
+    expect(stdout).toMatch(/ok +Database +\w+, in use[\s\S]*warning +Browser[\s\S]*ok +Model .* answers/);
     expect(code).toBe(0);
     expect((await deputree(app, 'run', 'Go')).code).toBe(0);
 
     await app.stop();
-    const stopped = await start(['doctor'], { DEPUTREE_DATA_DIR: app.dataDir, ...noBrowser }).ended;
-    expect(stopped.stdout).toMatch(/ok +Database +SQLite, up to date[\s\S]*ok +Model +One is set/);
+    const stopped = await start(['doctor'], {
+      ...app.variables,
+      ...noBrowser,
+      DEPUTREE_MODEL_URL: '',
+      DEPUTREE_MODEL: '',
+    }).ended;
+    expect(stopped.stdout).toMatch(/ok +Database +\w+, up to date[\s\S]*ok +Model +One is set/);
   });
 
   it('gives a fix for each fault', async () => {

@@ -31,8 +31,12 @@ export async function doctor(): Promise<void> {
   const database = await checkDatabase(config);
   report('Database', database);
 
-  const { dataDir, toolchainFolders } = config;
-  const sandboxes = await createSandboxes({ hiddenFolders: [packagePath(), dataDir], toolchainFolders });
+  const { dataDir, toolchainFolders, sandboxCaps: caps } = config;
+  const sandboxes = await createSandboxes({
+    hiddenFolders: [packagePath(), dataDir],
+    toolchainFolders,
+    caps,
+  });
   const { shell } = sandboxes;
   report(
     'Sandbox',
