@@ -2,8 +2,7 @@ import { call } from '@/server/models/scripted/script';
 import { expect, expectAccessible, test } from './fixtures';
 import { delegate, openSession, partsOf } from './session-steps';
 
-const PAGE =
-  '<title>Shop</title><h1>Basket</h1><button onclick=document.body.append(`Paid.`);remove()>Pay</button>';
+const PAGE = '<title>Shop</title><h1>Basket</h1><button onclick=document.body.append(`Paid.`)>Pay</button>';
 const SERVE = `node -e 'require("http").createServer((_, response) => response.end(${JSON.stringify(PAGE)})).listen(4000, () => require("fs").writeFileSync("/tmp/up", ""))' &
 until [ -e /tmp/up ]; do sleep 0.1; done`;
 
