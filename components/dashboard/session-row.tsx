@@ -92,7 +92,8 @@ function Needs({
   if (approvals > 0) {
     return <Badge tone="warning">{approvals === 1 ? 'Approval' : formatCount(approvals, 'approval')}</Badge>;
   }
-  if (asks.length > 0) return <Badge tone="warning">Question</Badge>;
+  if (asks.includes('question')) return <Badge tone="warning">Question</Badge>;
+  if (asks.includes('client')) return <Badge>Waiting for API client</Badge>;
   if (status === 'held') return <Badge tone="danger">{HOLDS[stopReason ?? ''] ?? 'Paused'}</Badge>;
   if (!review) return null;
   const isConflicted = review.state === 'conflicted';

@@ -41,7 +41,8 @@ export function useNotifications(newest: Arrival[] | undefined): void {
   const known = useRef<{ at: number; keys: Set<string> }>(undefined);
 
   const notify = useEffectEvent(({ key, kind, title }: Arrival) => {
-    if (!isOn() || document.hasFocus()) return;
+    // A call that waits for the API client needs nothing of a person.
+    if (kind === 'client' || !isOn() || document.hasFocus()) return;
     // With one tag, several tabs show it once.
     const notification = new Notification(HEADINGS[kind], { body: titleOf({ title }), tag: key });
     notification.onclick = () => {

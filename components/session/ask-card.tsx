@@ -1,6 +1,6 @@
 'use client';
 
-import { MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
+import { MessageCircleQuestion, Plug, ShieldQuestion } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/button';
 import { cn } from '@/components/ui/cn';
@@ -24,40 +24,48 @@ interface Props {
   className?: string;
 }
 
-/** An approval or a question that waits for a person. It fetches nothing, and needs no context. */
+const KINDS = {
+  approval: { Icon: ShieldQuestion, label: 'Approval for', verb: 'wants to use' },
+  client: { Icon: Plug, label: 'Client call of', verb: 'called' },
+  question: { Icon: MessageCircleQuestion, label: 'Question', verb: 'has a question' },
+};
+
+/** A call that waits for a person or for the API client. It fetches nothing, and needs no context. */
 export function AskCard({ ask, asker, aside, onAnswer, isBusy, className }: Props) {
-  const isApproval = ask.kind === 'approval';
-  const Icon = isApproval ? ShieldQuestion : MessageCircleQuestion;
+  const { Icon, label, verb } = KINDS[ask.kind];
+  const isQuestion = ask.kind === 'question';
   return (
     <fieldset
-      aria-label={isApproval ? `Approval for ${ask.tool}` : 'Question'}
+      aria-label={isQuestion ? label : `${label} ${ask.tool}`}
       disabled={isBusy}
       className={cn('min-w-0 overflow-hidden rounded-lg border border-warning/35 bg-card', className)}
     >
       <div className="flex items-start gap-2 bg-warning-soft px-3 py-2">
         <Icon className="mt-0.5 text-warning" />
         <p className="wrap-anywhere min-w-0 flex-1">
-          <span className="font-medium">{asker}</span> {isApproval ? 'wants to use ' : 'has a question'}
-          {isApproval && <span className="font-medium">{ask.tool}</span>}
+          <span className="font-medium">{asker}</span> {verb}
+          {!isQuestion && <span className="font-medium"> {ask.tool}</span>}
         </p>
         {aside && <div className="shrink-0 text-muted-foreground text-xs leading-5">{aside}</div>}
       </div>
-      {isApproval ? (
-        <CallInput tool={ask.tool} json={ask.arguments} />
-      ) : (
+      {isQuestion ? (
         <Markdown text={ask.question} className="px-3 py-2.5" />
+      ) : (
+        <CallInput tool={ask.tool} json={ask.arguments} />
       )}
       <div className="border-t px-3 py-2">
-        {!onAnswer && <p className="text-muted-foreground">Waiting for a member of the team to answer.</p>}
-        {onAnswer &&
-          (isApproval ? (
-            <Approval tool={ask.tool} onAnswer={onAnswer} />
-          ) : (
-            <Question options={ask.options} onAnswer={onAnswer} />
-          ))}
+        <Answers ask={ask} onAnswer={onAnswer} />
       </div>
     </fieldset>
   );
+}
+
+function Answers({ ask, onAnswer }: Pick<Props, 'ask' | 'onAnswer'>) {
+  if (ask.kind === 'client')
+    return <p className="text-muted-foreground">Waiting for the API client to send the result.</p>;
+  if (!onAnswer) return <p className="text-muted-foreground">Waiting for a member of the team to answer.</p>;
+  if (ask.kind === 'approval') return <Approval tool={ask.tool} onAnswer={onAnswer} />;
+  return <Question options={ask.options} onAnswer={onAnswer} />;
 }
 
 function Approval({ tool, onAnswer }: { tool: string; onAnswer(answer: Answer): void }) {
