@@ -25,11 +25,11 @@ const EMPTY_REPLY = '(No content.)';
 export async function takeInput(session: LoadedSession, input: Input): Promise<void> {
   const { journal, tree } = session;
   try {
-    const handOver = input.command.type === 'answer' && (await handOverAfter(session, input.command));
+    const clientCall = input.command.type === 'answer' && (await clientCallAllowedBy(session, input.command));
     checkCommand(tree, input.command, UNLIMITED);
     if (input.command.type === 'run_profile') return await runProfile(session, input, input.command);
     obey(session, input);
-    if (handOver) journal.append(handOver.threadId, { type: 'call.asked', ...handOver.call });
+    if (clientCall) handOver(session, clientCall);
   } catch (error) {
     // Whatever went wrong, the input must not block those behind it, which may hold an interrupt.
     journal.closed.throwIfAborted();
@@ -39,14 +39,13 @@ export async function takeInput(session: LoadedSession, input: Input): Promise<v
   journal.consumeInput(input.id);
 }
 
-/**
- * A client's call that is allowed goes to the client in the same batch, since its result may be next in
- * the inbox.
- */
-async function handOverAfter(
+type ClientCall = { threadId: string; callId: string; ask: Ask };
+
+/** The call that this answer allows, if it is one that a client runs. */
+async function clientCallAllowedBy(
   { tree, ports }: LoadedSession,
   { callId, answer: given }: Extract<Command, { type: 'answer' }>,
-): Promise<{ threadId: string; call: { callId: string; ask: Ask } } | undefined> {
+): Promise<ClientCall | undefined> {
   if (given.kind !== 'allow') return undefined;
   const { thread, call } = findAsking(tree, callId);
   const { member } = await loadSeat(ports, thread);
@@ -54,7 +53,19 @@ async function handOverAfter(
   const events = await ports.log.readThread(thread.id, tree.state.seq + 1);
   const asked = events.findLast((event) => event.type === 'call.asked' && event.callId === callId);
   if (asked?.type !== 'call.asked' || asked.ask.kind !== 'approval') return undefined;
-  return { threadId: thread.id, call: { callId, ask: { ...asked.ask, kind: 'client' } } };
+  return { threadId: thread.id, callId, ask: { ...asked.ask, kind: 'client' } };
+}
+
+/** In the batch of the approval, since the call's result may be next in the inbox. */
+function handOver({ journal, tree }: LoadedSession, { threadId, callId, ask }: ClientCall): void {
+  journal.append(threadId, { type: 'call.asked', callId, ask });
+  // Any other approval makes the session run, so a client waits to be told again what is still open.
+  const running = { status: 'running', stopReason: null } as const;
+  const { status, usage } = tree.state;
+  if (status === 'waiting')
+    journal.append(tree.coordinator.id, { type: 'session.status', ...running, usage });
+  if (tree.thread(threadId).status === 'waiting')
+    journal.append(threadId, { type: 'thread.status', ...running });
 }
 
 function obey(session: LoadedSession, { id, actor, command }: Input): void {

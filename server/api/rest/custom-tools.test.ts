@@ -33,9 +33,10 @@ test("a child's custom calls show once on the session's stream, wherever a reade
   const { session_thread_id } = ofType(asked, 'session.thread_created')[0];
   expect(asked.at(-1).stop_reason.event_ids).toEqual([pay.id, look.id]);
 
-  await session.send(confirm(pay));
+  const allowed = await session.turn(confirm(pay));
+  expect(allowed.at(-1).stop_reason.event_ids).toEqual([pay.id, look.id]);
   await session.send(result(pay, 'Paid'), result(look, 'Seen'));
-  const events = [...asked, ...(await session.until(isDone))];
+  const events = [...asked, ...allowed, ...(await session.until(isDone))];
   expect(ofType(events, 'agent.custom_tool_use')).toMatchObject([
     { name: 'pay', input: { n: 1 }, evaluated_permission: 'ask', session_thread_id },
     { name: 'look', evaluated_permission: 'allow', session_thread_id },

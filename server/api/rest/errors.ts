@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
+import { z } from 'zod';
 import { REFUSAL_STATUS, sendJson } from '@/server/api/respond';
 import { EnvironmentRefusal } from '@/server/environments/store';
 import { FAULT_MESSAGE, Refusal, type RefusalCode } from '@/server/protocol/refusal';
@@ -14,6 +15,17 @@ const ERROR_TYPES: Record<RefusalCode, string> = {
   limit: 'rate_limit_error',
 };
 
+export const errorSchema = z.object({
+  type: z.literal('error'),
+  error: z.object({
+    type: z.enum([...Object.values(ERROR_TYPES), 'api_error']),
+    message: z.string(),
+    param: z.string().optional(),
+    details: z.object({ error_code: z.string() }).optional(),
+  }),
+  request_id: z.string(),
+});
+
 export class FieldRefusal extends Refusal {
   constructor(
     readonly param: string,
@@ -27,7 +39,7 @@ export class FieldRefusal extends Refusal {
 export function sendError(logger: Logger, response: ServerResponse, error: unknown): void {
   // A client that hangs up in the middle of its request is no fault of ours.
   if (response.destroyed) return;
-  const request_id = response.getHeader('request-id');
+  const request_id = String(response.getHeader('request-id'));
   const isRefusal = error instanceof Refusal;
   if (!isRefusal) logger.error({ err: error, requestId: request_id }, 'A REST request failed');
   if (response.headersSent) return void response.destroy();
@@ -38,7 +50,7 @@ export function sendError(logger: Logger, response: ServerResponse, error: unkno
     type: 'error',
     error: isRefusal ? describe(error) : { type: 'api_error', message: FAULT_MESSAGE },
     request_id,
-  });
+  } satisfies z.infer<typeof errorSchema>);
 }
 
 function describe(refusal: Refusal) {

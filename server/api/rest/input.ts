@@ -5,27 +5,27 @@ import { Refusal } from '@/server/protocol/refusal';
 import { FieldRefusal } from './errors';
 import type { RestCall } from './route';
 
-/** Whatever its content type says, since `curl -d` says the wrong one. No body means `{}`. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  checkSize(Number(request.headers['content-length']));
+export async function readBody(request: IncomingMessage, limit: number, tooLarge: string) {
+  if (Number(request.headers['content-length']) > limit) throw new Refusal('too_large', tooLarge);
   const chunks: Buffer[] = [];
   let size = 0;
   // The connection must outlive a refusal, or the client would never read it.
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    checkSize(size);
+    if (size > limit) throw new Refusal('too_large', tooLarge);
     chunks.push(chunk);
   }
-  try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)).trim() || '{}');
-  } catch {
-    throw new Refusal('invalid', 'The request body is not valid JSON in UTF-8.');
-  }
+  return Buffer.concat(chunks);
 }
 
-function checkSize(bytes: number): void {
-  if (bytes > LIMITS.requestBodyBytes) {
-    throw new Refusal('too_large', `A request body holds at most ${formatBytes(LIMITS.requestBodyBytes)}.`);
+/** Whatever its content type says, since `curl -d` says the wrong one. No body means `{}`. */
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  const limit = LIMITS.requestBodyBytes;
+  const body = await readBody(request, limit, `A request body holds at most ${formatBytes(limit)}.`);
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body).trim() || '{}');
+  } catch {
+    throw new Refusal('invalid', 'The request body is not valid JSON in UTF-8.');
   }
 }
 

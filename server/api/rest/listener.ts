@@ -12,6 +12,7 @@ import { accessFromKey } from '@/server/teams/api-keys';
 import { type Dialect, PREFIXES } from './dialect';
 import { sendError } from './errors';
 import { readJson, toQuery } from './input';
+import { openApiDocument } from './openapi/document';
 import type { Route } from './route';
 import { ROUTES } from './routes';
 
@@ -26,6 +27,14 @@ export function createRestListener(services: Services): RequestListener {
       );
     }
   }
+
+  // It describes the software and holds no team's data, so it needs no key.
+  let document: object | undefined;
+  app.get(`${PREFIXES.anthropic}/openapi.json`, ({ env }) => {
+    document ??= openApiDocument();
+    sendJson(env.outgoing, 200, document);
+    return RESPONSE_ALREADY_SENT;
+  });
 
   function fail(error: unknown, { env }: Context<Env>): Response {
     sendError(services.logger, env.outgoing, error);
@@ -58,7 +67,7 @@ async function serve(services: Services, route: Route, dialect: Dialect, { req, 
     dialect,
     params: req.param(),
     query: toQuery(req.queries()),
-    body: route.method === 'POST' ? await readJson(request) : undefined,
+    body: route.method === 'POST' ? await (route.readBody ?? readJson)(request) : undefined,
     request,
     response,
   });

@@ -21,6 +21,9 @@ export function pageQuery(usual: number, most: number) {
 }
 export type PageQuery = z.infer<ReturnType<typeof pageQuery>>;
 
+/** The query of a list that usually fits one page. */
+export const wholeListQuery = pageQuery(1000, 1000);
+
 const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'Must be an RFC 3339 time');
 const bound = time.transform((text) => new Date(text)).optional();
 

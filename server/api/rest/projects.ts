@@ -10,15 +10,25 @@ import { newProjectSchema, projectRulesSchema } from '@/server/protocol/project'
 import { Refusal } from '@/server/protocol/refusal';
 import { listFiles } from '@/server/protocol/review-rules';
 import { parse } from './input';
-import { byCreation, createdRange, inMemory, pageBody, pageQuery, readPage, resourceQuery } from './paging';
+import {
+  byCreation,
+  createdRange,
+  inMemory,
+  pageBody,
+  readPage,
+  resourceQuery,
+  wholeListQuery,
+} from './paging';
 import { type RestCall, route } from './route';
 import { readTree } from './sessions/threads';
 
-const projectSchema = newProjectSchema
+export const projectSchema = newProjectSchema
   .pick({ name: true, source: true })
   .extend({ check: projectRulesSchema.shape.check.nullable() });
-const reviewSchema = z.object({ head: z.string().max(64).optional(), override: z.boolean().optional() });
-const requestsQuery = pageQuery(1000, 1000);
+export const reviewSchema = z.object({
+  head: z.string().max(64).optional(),
+  override: z.boolean().optional(),
+});
 
 function showProject({ id, name, source, defaultBranch, rules, createdAt }: Project) {
   return {
@@ -108,7 +118,7 @@ export const projectRoutes = [
 
   route('GET', '/sessions/:sessionId/change_requests', 'read', async (call) => {
     const requests = [...(await readTree(call)).changeRequests.values()];
-    const page = await readPage(parse(requestsQuery, call.query), inMemory(requests));
+    const page = await readPage(parse(wholeListQuery, call.query), inMemory(requests));
     return pageBody(page, page.items.map(showRequest));
   }),
 

@@ -78,6 +78,7 @@ test('bad input is refused with its cause, and changes nothing', async () => {
     [agent({ skills: [{}] }), 400, 'skills'],
     [session({ title: 'a\0b' }), 400, 'NUL'],
     [session({ environment_id: 'env_none' }), 404, 'env_none'],
+    [session({ vault_ids: ['vlt_none'] }), 404, 'vlt_none'],
     [session({ resources: [{ type: 'memory_store' }] }), 400, 'memory stores'],
     [send(message('x'.repeat(MIB + 1))), 413, '1 MiB'],
     [send(message(' ')), 400, 'events[1].content'],
@@ -142,7 +143,7 @@ test("a key comes in either header, reaches only its team, and takes its streams
   for (const { method, path, allow } of ROUTES) {
     const url = `/api/v1/cloud${path}`;
     expectRefusal(await request(method, url, undefined, { authorization: '' }), 401);
-    expect(allow === 'read').toBe(method === 'GET');
+    expect(allow === 'read').toBe(method === 'GET' && !path.startsWith('/webhooks'));
     if (allow !== 'read') expectRefusal(await viewer.request(method, url), 403);
   }
   const stream = await viewer.rawStream(`/v1/sessions/${id}/events/stream`);
@@ -151,7 +152,10 @@ test("a key comes in either header, reaches only its team, and takes its streams
 });
 
 test("another team's id answers as one that does not exist", async () => {
-  const { app, post, get, createAgent } = await startRest();
+  const { app, beta, post, get, createAgent } = await startRest();
+  const vault = await beta.vaults.create({ display_name: 'V' });
+  const auth = { type: 'static_bearer', mcp_server_url: 'https://a.test/mcp', token: 'secret-token' };
+  const file = await beta.files.upload({ file: new File(['x'], 'x') });
   const project = await post('/v1/projects', { name: 'P', source: { type: 'empty' } });
   const session = await post('/v1/sessions', { agent: 'builtin/research', project_id: project.id });
   const ids = {
@@ -162,6 +166,11 @@ test("another team's id answers as one that does not exist", async () => {
     threadId: (await get(`/v1/sessions/${session.id}/threads`)).data[0].id,
     linkId: (await post(`/v1/sessions/${session.id}/share_links`)).id,
     requestId: 'cr_any',
+    fileId: file.id,
+    vaultId: vault.id,
+    credentialId: (await beta.vaults.credentials.create(vault.id, { auth })).id,
+    resourceId: (await post(`/v1/sessions/${session.id}/resources`, { type: 'file', file_id: file.id })).id,
+    webhookId: (await post('/v1/webhooks', { url: `${app.url}/healthz` })).id,
   };
   const other = connect(app, (await post('/v1/teams', { name: 'Other' })).api_key);
   expectRefusal(await other.request('POST', '/v1/teams', { name: 'Third' }), 403);
@@ -171,12 +180,14 @@ test("another team's id answers as one that does not exist", async () => {
       other.request(
         method,
         `/api/v1/cloud${path.replace(/:(\w+)/g, (_, name) => ids[name] + suffix)}`,
-        method === 'POST' ? { events: [message('Hi')] } : undefined,
+        method === 'POST'
+          ? { events: [message('Hi')], ...(path.endsWith('/credentials') && { auth }) }
+          : undefined,
       );
     const unknown = await ask('unknown');
     expectRefusal(await ask(''), 404, unknown.body.error.message.replace('unknown', ''));
   }
-  for (const list of ['agents', 'environments', 'projects', 'sessions']) {
+  for (const list of ['agents', 'environments', 'projects', 'sessions', 'files', 'webhooks']) {
     expect((await other.get(`/v1/${list}`)).data).toEqual([]);
   }
 });

@@ -26,6 +26,8 @@ export interface Route {
   dialect?: Dialect;
   /** Left out, 200. */
   status?: number;
+  /** Left out, the body of a POST is read as JSON. */
+  readBody?(request: IncomingMessage): Promise<unknown>;
   /** Resolves to the JSON to send, or to nothing if it wrote the response itself. */
   handle(call: RestCall<string>): Promise<object | undefined>;
 }

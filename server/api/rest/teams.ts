@@ -5,8 +5,8 @@ import { createTeam } from '@/server/teams/teams';
 import { parse } from './input';
 import { route } from './route';
 
-const teamSchema = z.object({ name: nameSchema });
-const linkSchema = z.object({ expires_in_days: linkDaysSchema.optional() });
+export const teamSchema = z.object({ name: nameSchema });
+export const linkSchema = z.object({ expires_in_days: linkDaysSchema.optional() });
 
 export const teamRoutes = [
   route('POST', '/teams', 'operator', async ({ services, access, body }) => {

@@ -20,6 +20,11 @@ export class SessionLog {
     return [...new Set([...running.map((row) => row.id), ...woken.map((row) => row.sessionId)])];
   }
 
+  /** The teams whose logs a webhook follows. */
+  async watchedTeamIds(): Promise<string[]> {
+    return (await this.client.webhook.groupBy({ by: 'teamId' })).map((row) => row.teamId);
+  }
+
   /** Takes the session from any earlier owner. Undefined if it has been deleted. */
   async claim(sessionId: string) {
     const [row] = await this.client.session.updateManyAndReturn({

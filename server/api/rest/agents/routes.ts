@@ -20,9 +20,9 @@ import { type RestCall, route } from '../route';
 import { applyFields, blankAgent, createAgentSchema, updateAgentSchema } from './fields';
 import { showAgent } from './show';
 
-const versionQuery = z.object({ version: versionSchema.optional() });
-const versionsQuery = pageQuery(20, 100);
-const importSchema = z.object({
+export const versionQuery = z.object({ version: versionSchema.optional() });
+export const versionsQuery = pageQuery(20, 100);
+export const importSchema = z.object({
   files: z.array(z.object({ path: z.string().min(1).max(1000), content: z.string() })),
 });
 

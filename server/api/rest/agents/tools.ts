@@ -28,7 +28,10 @@ const customToolSchema = z.object({
     error: ({ input }) => `${input} is the name of a built-in or MCP tool. Choose another`,
   }),
   description: z.string().max(100_000).nullish(),
-  input_schema: z.object({ type: z.literal('object').default('object') }).catchall(z.json()),
+  // A request body is JSON already, so its values need no check.
+  input_schema: z
+    .object({ type: z.literal('object').default('object') })
+    .catchall(z.custom<z.core.util.JSONType>()),
   permission_policy: settingFields.permission_policy,
 });
 

@@ -15,12 +15,12 @@ import { View } from './view';
 
 const LARGEST_READ = 2000;
 
-const querySchema = pageQuery(1000, 1000).extend({
+export const eventsQuery = pageQuery(1000, 1000).extend({
   ...createdQuery.shape,
   order: z.enum(['asc', 'desc']).default('asc'),
   types: queryList(z.string()),
 });
-type Query = z.infer<typeof querySchema>;
+type Query = z.infer<typeof eventsQuery>;
 
 /** Both ends are included. */
 type SeqRange = { first: number; last: number };
@@ -28,7 +28,7 @@ type SeqRange = { first: number; last: number };
 export async function listEvents(call: RestCall<'sessionId'>, threadId?: string) {
   const { db } = call.access;
   const { sessionId } = call.params;
-  const asked = parse(querySchema, call.query);
+  const asked = parse(eventsQuery, call.query);
   const { tree, inbox } = await readMoment(db, sessionId);
   const projector = new Projector(db, sessionId, new View(tree, call.dialect, threadId));
   const range = await seqRangeOf(projector, asked, tree.state.seq);

@@ -15,7 +15,7 @@ import { showInput, type WireEvent } from './wire';
 
 const MOST_EVENTS = 200;
 
-const sendSchema = z.object({
+export const sendSchema = z.object({
   events: listUpTo(clientEventSchema, MOST_EVENTS).refine((events) => events.length > 0, 'Must not be empty'),
 });
 

@@ -11,7 +11,7 @@ import { positionOf } from './search';
 import { View } from './view';
 import { stampOf, type WireEvent } from './wire';
 
-const querySchema = z.object({ event_deltas: queryList(z.enum(['agent.message', 'agent.thinking'])) });
+export const streamQuery = z.object({ event_deltas: queryList(z.enum(['agent.message', 'agent.thinking'])) });
 
 const HEADERS = {
   'content-type': 'text/event-stream; charset=utf-8',
@@ -28,7 +28,7 @@ function frameOf(event: WireEvent | PreviewEvent): string {
 export async function streamEvents(call: RestCall<'sessionId'>, threadId?: string): Promise<undefined> {
   const { services, access, request, response } = call;
   const { sessionId } = call.params;
-  const { event_deltas } = parse(querySchema, call.query);
+  const { event_deltas } = parse(streamQuery, call.query);
   const tree = await readTree(call);
   const view = new View(tree, call.dialect, threadId);
   const projector = new Projector(access.db, sessionId, view);

@@ -1,16 +1,21 @@
 import { z } from 'zod';
 import { requireLiveEnvironment } from '@/server/environments/store';
+import { deleteWithMounts, type Mount, mountFile } from '@/server/files/mounts';
+import { getFile } from '@/server/files/uploads';
+import { requireVaults } from '@/server/mcp/vaults';
 import { DEFAULT_SESSION_BUDGET } from '@/server/protocol/budget';
+import type { Command } from '@/server/protocol/commands';
 import { sessionOptionsSchema } from '@/server/protocol/session-settings';
 import type { SessionRecord } from '@/server/sessions/records';
 import { startSession } from '@/server/sessions/start-session';
+import { submit } from '@/server/sessions/submit';
 import { applyFields, overridesSchema } from '../agents/fields';
 import { FieldRefusal } from '../errors';
 import { clientEventSchema, toCommands } from '../events/commands';
 import { listUpTo, orString, parse, unsupportedList, unsupportedSwitch, versionSchema } from '../input';
 import { mergeMetadata, metadataPatchSchema } from '../metadata';
 import type { RestCall } from '../route';
-import { projectOf, resourcesSchema } from './resources';
+import { projectOf, resourcesSchema, toMount } from './resources';
 import { costLimitSchema } from './usage';
 
 const MOST_INITIAL_EVENTS = 50;
@@ -26,7 +31,7 @@ export const sessionFieldsSchema = z.object({
   budget: costLimitSchema.nullish(),
 });
 
-const createSchema = sessionFieldsSchema.extend({
+export const createSessionSchema = sessionFieldsSchema.extend({
   agent: orString(
     overridesSchema.extend({
       type: z.enum(['agent', 'agent_with_overrides']).optional(),
@@ -47,15 +52,18 @@ const createSchema = sessionFieldsSchema.extend({
 
 export async function createSession(call: RestCall): Promise<SessionRecord> {
   const { services, access, dialect } = call;
-  const fields = parse(createSchema, call.body);
+  const fields = parse(createSessionSchema, call.body);
   const { type, id, version, ...overrides } = fields.agent;
   const commands = toCommands(fields.initial_events ?? [], 'initial_events');
   const metadata = mergeMetadata({}, fields.metadata);
   if (fields.environment_id) await requireLiveEnvironment(access.db, fields.environment_id);
-  const [repository] = fields.resources ?? [];
+  await requireVaults(access.db, fields.vault_ids ?? []);
+  const repository = fields.resources?.find((resource) => resource.type === 'github_repository');
+  const mounts = fields.resources?.filter((resource) => resource.type === 'file').map(toMount) ?? [];
+  for (const { fileId } of mounts) await getFile(access.db, fileId);
   if (repository && fields.project_id) throw new FieldRefusal('resources', 'Give either this or project_id');
   const named = fields.project_id ? { id: fields.project_id } : undefined;
-  return startSession(services, access, {
+  const session = await startSession(services, access, {
     profile: {
       ref: id,
       version: version ?? undefined,
@@ -69,6 +77,24 @@ export async function createSession(call: RestCall): Promise<SessionRecord> {
     title: fields.title || undefined,
     budget: fields.budget ? { ...DEFAULT_SESSION_BUDGET, cost: fields.budget } : undefined,
     metadata,
-    commands,
+    commands: mounts.length > 0 ? [] : commands,
   });
+  if (mounts.length > 0) await mountThenSubmit(call, session.id, mounts, commands);
+  return session;
+}
+
+/** The files are in place before the first message runs. If either is refused, no session is left. */
+async function mountThenSubmit(
+  { services, access }: RestCall,
+  id: string,
+  mounts: Mount[],
+  commands: Command[],
+) {
+  try {
+    for (const mount of mounts) await mountFile(services, access.db, id, mount);
+    if (commands.length > 0) await submit(services, access, id, commands);
+  } catch (error) {
+    await deleteWithMounts(services, access, id);
+    throw error;
+  }
 }

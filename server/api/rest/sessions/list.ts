@@ -8,7 +8,7 @@ import { showSessions } from './show';
 
 export const statusesSchema = queryList(z.enum(['idle', 'running', 'rescheduling', 'terminated']));
 
-const querySchema = resourceQuery.extend({
+export const sessionsQuery = resourceQuery.extend({
   statuses: statusesSchema,
   agent_id: z.string().optional(),
   agent_version: versionSchema.optional(),
@@ -33,7 +33,7 @@ function runsVersion(id: string, version: number) {
 
 export async function listSessions(call: RestCall) {
   const { db } = call.access;
-  const asked = parse(querySchema, call.query);
+  const asked = parse(sessionsQuery, call.query);
   const { statuses, agent_id, agent_version } = asked;
   const filter = {
     createdAt: createdRange(asked),

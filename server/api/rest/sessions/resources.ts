@@ -1,14 +1,22 @@
-// A session's one resource is its project, where that was cloned from a URL.
-import type { BetaManagedAgentsGitHubRepositoryResource } from '@anthropic-ai/sdk/resources/beta/sessions/resources';
+// A session's resources are its mounted files, and its project where that was cloned from a URL.
+import type {
+  BetaManagedAgentsFileResource,
+  BetaManagedAgentsGitHubRepositoryResource,
+} from '@anthropic-ai/sdk/resources/beta/sessions/resources';
 import { z } from 'zod';
+import type { Rows } from '@/server/db/database';
+import { MOST_MOUNTS, type Mount } from '@/server/files/mounts';
 import { findOrCreateGitProject } from '@/server/projects/create-project';
 import type { Project } from '@/server/projects/records';
 import { lineUpTo } from '@/server/protocol/limits';
 import { gitRemoteSchema, gitTokenSchema } from '@/server/protocol/project';
+import { WORKSPACE } from '@/server/sandbox/files/walk';
 import type { SessionRecord } from '@/server/sessions/records';
 import type { SessionRequest } from '@/server/sessions/start-session';
 import { listUpTo, notSupported, refusingTypes } from '../input';
 import type { RestCall } from '../route';
+
+export type Resource = BetaManagedAgentsGitHubRepositoryResource | BetaManagedAgentsFileResource;
 
 const repositorySchema = z.object({
   type: z.literal('github_repository'),
@@ -19,14 +27,44 @@ const repositorySchema = z.object({
     .nullish(),
 });
 
+export const fileResourceSchema = z.object({
+  type: z.literal('file'),
+  file_id: z.string().max(100),
+  mount_path: lineUpTo(1024).nullish(),
+});
+
 export const resourcesSchema = listUpTo(
   z.discriminatedUnion(
     'type',
-    [repositorySchema],
-    refusingTypes({ file: 'files', memory_store: 'memory stores' }),
+    [repositorySchema, fileResourceSchema],
+    refusingTypes({ memory_store: 'memory stores' }),
   ),
-  100,
-).refine((resources) => resources.length <= 1, notSupported('several repositories in one session'));
+  MOST_MOUNTS,
+).refine(
+  (resources) => resources.filter(({ type }) => type === 'github_repository').length <= 1,
+  notSupported('several repositories in one session'),
+);
+
+export function toMount({ file_id, mount_path }: z.infer<typeof fileResourceSchema>): Mount {
+  return { fileId: file_id, path: mount_path ?? undefined };
+}
+
+export function showMountedFile({
+  id,
+  fileId,
+  path,
+  createdAt,
+}: Rows.MountedFile): BetaManagedAgentsFileResource {
+  const time = createdAt.toISOString();
+  return {
+    id,
+    type: 'file',
+    file_id: fileId,
+    mount_path: `${WORKSPACE}/${path}`,
+    created_at: time,
+    updated_at: time,
+  };
+}
 
 export async function projectOf(
   { services, access }: RestCall,
@@ -39,7 +77,7 @@ export async function projectOf(
   return { id, branch: checkout?.name };
 }
 
-export function showResources(
+export function showRepository(
   { id, settings, createdAt }: SessionRecord,
   project: Project | undefined,
 ): BetaManagedAgentsGitHubRepositoryResource[] {
@@ -50,7 +88,7 @@ export function showResources(
       type: 'github_repository',
       url: project.source.url,
       checkout: { type: 'branch', name: settings.project.branch },
-      mount_path: '/workspace',
+      mount_path: WORKSPACE,
       created_at: createdAt.toISOString(),
       updated_at: createdAt.toISOString(),
     },

@@ -1,6 +1,7 @@
 import type { BetaManagedAgentsDeletedSession } from '@anthropic-ai/sdk/resources/beta/sessions/sessions';
 import { z } from 'zod';
-import { archiveSession, deleteSession, updateSession } from '@/server/sessions/manage-session';
+import { deleteWithMounts } from '@/server/files/mounts';
+import { archiveSession, updateSession } from '@/server/sessions/manage-session';
 import { getSession } from '@/server/sessions/records';
 import { submit } from '@/server/sessions/submit';
 import { requirePermission } from '@/server/teams/access';
@@ -12,7 +13,7 @@ import { createSession, sessionFieldsSchema } from './create';
 import { listSessions } from './list';
 import { showSession } from './show';
 
-const updateSchema = sessionFieldsSchema.extend({
+export const updateSessionSchema = sessionFieldsSchema.extend({
   agent: z
     .object({
       tools: z.never(notSupported("changing a session's tools")).optional(),
@@ -23,7 +24,7 @@ const updateSchema = sessionFieldsSchema.extend({
 });
 
 async function update({ services, access, body }: RestCall, id: string): Promise<void> {
-  const fields = parse(updateSchema, body);
+  const fields = parse(updateSessionSchema, body);
   const session = await getSession(access.db, id);
   const metadata = (current: Record<string, string>) => mergeMetadata(current, fields.metadata);
   // Refused now, before any part of the update is made.
@@ -59,7 +60,7 @@ export const sessionRoutes: Route[] = [
   }),
 
   route('DELETE', '/sessions/:sessionId', 'sessions:run', async ({ services, access, params }) => {
-    await deleteSession(services, access, params.sessionId);
+    await deleteWithMounts(services, access, params.sessionId);
     return { id: params.sessionId, type: 'session_deleted' } satisfies BetaManagedAgentsDeletedSession;
   }),
 

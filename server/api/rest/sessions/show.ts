@@ -8,10 +8,11 @@ import { toSessionRecord } from '@/server/sessions/records';
 import { showCrew } from '../agents/show';
 import type { RestCall } from '../route';
 import { timestamps } from '../timestamps';
-import { showResources } from './resources';
+import { type Resource, showMountedFile, showRepository } from './resources';
 import { showBudget, showUsage } from './usage';
 
-type Session = BetaManagedAgentsSession & {
+type Session = Omit<BetaManagedAgentsSession, 'resources'> & {
+  resources: Resource[];
   project_id: string | null;
   isolation: SessionOptions['isolation'];
 };
@@ -34,6 +35,10 @@ export async function showSessions({ access: { db }, dialect }: RestCall, ids: s
     projectIds.length > 0
       ? (await db.project.findMany({ where: { id: { in: projectIds } } })).map(toProject)
       : [];
+  const mounted = await db.mountedFile.findMany({
+    where: { sessionId: { in: ids } },
+    orderBy: [{ createdAt: 'asc' }, { id: 'asc' }],
+  });
 
   const sessions: Session[] = [];
   for (const { events, ...row } of rows) {
@@ -51,10 +56,13 @@ export async function showSessions({ access: { db }, dialect }: RestCall, ids: s
       environment_id: session.environmentId ?? '',
       project_id: session.projectId,
       isolation: session.settings.isolation,
-      resources: showResources(
-        session,
-        projects.find(({ id }) => id === session.projectId),
-      ),
+      resources: [
+        ...showRepository(
+          session,
+          projects.find(({ id }) => id === session.projectId),
+        ),
+        ...mounted.filter(({ sessionId }) => sessionId === id).map(showMountedFile),
+      ],
       metadata: session.metadata,
       budget: showBudget(state.budget),
       usage: showUsage(state.usage),

@@ -15,7 +15,7 @@ import { showUsage } from './usage';
 type Thread = BetaManagedAgentsSessionThread & { role: 'coordinator' | 'child'; agent_name: string };
 type SessionCall = RestCall<'sessionId'>;
 
-const querySchema = pageQuery(1000, 1000).extend({ statuses: statusesSchema });
+export const threadsQuery = pageQuery(1000, 1000).extend({ statuses: statusesSchema });
 
 export async function readTree({ access, params }: SessionCall): Promise<SessionTree> {
   return new SessionTree(await readSnapshot(access.db, params.sessionId));
@@ -59,7 +59,7 @@ async function getThread(call: RestCall<'sessionId' | 'threadId'>): Promise<Thre
 
 export const threadRoutes = [
   route('GET', '/sessions/:sessionId/threads', 'read', async (call) => {
-    const { statuses, ...asked } = parse(querySchema, call.query);
+    const { statuses, ...asked } = parse(threadsQuery, call.query);
     const threads = [...(await readTree(call)).threads.values()];
     const isWanted = (thread: ThreadState) => statuses?.includes(statusOf(thread)) ?? true;
     const page = await readPage(asked, inMemory(threads, isWanted));

@@ -1,0 +1,53 @@
+import { randomBytes } from 'node:crypto';
+import { readFile, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Rows } from '@/server/db/database';
+import type { TeamTables } from '@/server/db/team-db';
+import { makeFolderDurably, unlessMissing, writeDurably } from '@/server/git/repository/files';
+import { found } from '@/server/protocol/refusal';
+import type { Services } from '@/server/services';
+import type { Access } from '@/server/teams/access';
+import { audit } from '@/server/teams/audit';
+
+type Storage = Pick<Services, 'config'>;
+
+export interface Upload {
+  name: string;
+  mimeType: string;
+  content: Uint8Array;
+}
+
+function pathOf({ config }: Storage, { teamId, id }: Pick<Rows.StoredFile, 'teamId' | 'id'>): string {
+  return join(config.dataDir, 'teams', teamId, 'uploads', id);
+}
+
+/** The bytes are on disk before a row names them. */
+export async function storeFile(
+  storage: Storage,
+  { db }: Access,
+  { content, ...described }: Upload,
+): Promise<Rows.StoredFile> {
+  const key = { id: `file_${randomBytes(10).toString('hex')}`, teamId: db.teamId };
+  const path = pathOf(storage, key);
+  await makeFolderDurably(dirname(path));
+  await writeDurably(path, content);
+  return db.storedFile.create({ data: { ...key, ...described, size: content.length } });
+}
+
+export async function getFile(db: TeamTables, id: string): Promise<Rows.StoredFile> {
+  return found(await db.storedFile.findFirst({ where: { id } }), `The file ${id}`);
+}
+
+export async function readContent(storage: Storage, file: Rows.StoredFile): Promise<Buffer> {
+  return found(await unlessMissing(readFile(pathOf(storage, file))), `The file ${file.id}`);
+}
+
+/** Copies in workspaces stay. */
+export async function deleteFile(storage: Storage, access: Access, id: string): Promise<void> {
+  const file = await getFile(access.db, id);
+  await access.db.transaction(async (tx) => {
+    const { count } = await tx.storedFile.deleteMany({ where: { id } });
+    if (count > 0) await audit(access, tx, 'file.deleted', { id, name: file.name });
+  });
+  await rm(pathOf(storage, file), { force: true });
+}
