@@ -42,6 +42,15 @@ describe.each(DATABASES)('budgets on %s', (database) => {
   });
 });
 
+it("makes no request once the session's own last reply has spent the team's budget", async () => {
+  async function before({ access: { db } }) {
+    await db.team.updateMany({ data: { monthlyBudget: JSON.stringify({ tokens: 3000 }) } });
+  }
+  const session = await startCrew(AGENTS, { before });
+  expect((await session.rest()).state.stopReason).toEqual({ type: 'budget_reached' });
+  expect(session.app.model.requests).toHaveLength(2);
+});
+
 it('refuses an unpriced model under a money budget', async () => {
   const session = await startCrew(AGENTS, { budget: { tokens: null, cost: 5 } });
   expect((await session.rest()).coordinator.hold.detail).toMatch(/price is unknown/);

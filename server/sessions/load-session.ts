@@ -81,7 +81,9 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
           outsideTools,
         }),
       limits: () => config.limits,
-      teamBudgetProblem: demo ? async () => undefined : teamBudgetGate(services, session.teamId),
+      teamBudgetProblem: demo
+        ? async () => undefined
+        : teamBudgetGate(services, session.teamId, () => journal.commit()),
       secrets: () => secrets,
       preview: (preview) => bus.tellSession(sessionId, { type: 'preview', preview }),
       reportError,

@@ -58,10 +58,15 @@ export function toUsage(sums: Record<keyof Usage, number | null>): Usage {
 }
 
 /** Asked before each model request. A team with no budget costs no query, and callers share the one under way. */
-export function teamBudgetGate({ database }: Pick<Services, 'database'>, teamId: string) {
+export function teamBudgetGate(
+  { database }: Pick<Services, 'database'>,
+  teamId: string,
+  storeOwnSpend: () => Promise<void>,
+) {
   return async function gate(isPriced: boolean): Promise<string | undefined> {
     const db = database.team(teamId);
     const reading = shared(budgets, db, () => readMonthlyBudget(db));
+    if (await reading) await storeOwnSpend();
     const problem = await budgetProblem(db, await reading, isPriced);
     // A budget that was raised meanwhile must not hold anyone: its call to resume may have come and gone.
     return problem && budgets.get(db) !== reading ? gate(isPriced) : problem;
