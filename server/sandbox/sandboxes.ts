@@ -6,9 +6,12 @@ import { WorkspaceFiles } from './files/workspace-files';
 import { LimitedShell } from './limited/limited-shell';
 import type { Provisions } from './provisions';
 import type { Sandbox } from './sandbox';
+import { probeSeatbelt } from './seatbelt/probe';
+import { SeatbeltShell } from './seatbelt/seatbelt-shell';
+import type { Shell } from './shell';
 import { ShellSandbox } from './shell-sandbox';
 
-export type ShellStatus = { kind: 'bubblewrap' } | ({ kind: 'limited' } & Obstacle);
+export type ShellStatus = { kind: 'bubblewrap' | 'seatbelt' } | ({ kind: 'limited' } & Obstacle);
 
 export interface Sandboxes {
   readonly shell: ShellStatus;
@@ -19,21 +22,46 @@ export interface Sandboxes {
 export interface SandboxesOptions extends HostFolders {
   /** The bubblewrap program. Left out, it is `bwrap` on the server's PATH. */
   bubblewrapPath?: string;
+  /** The Seatbelt program, used in the place of bubblewrap. Left out, it is the system's on macOS. */
+  seatbeltPath?: string;
   caps?: Partial<Caps>;
 }
 
+type OpenShell = (confinement: Confinement, provisions: Provisions, files: WorkspaceFiles) => Shell;
+
+const openLimited: OpenShell = (confinement, { variables }, files) =>
+  new LimitedShell(confinement, files, variables);
+
 export async function createSandboxes(options: SandboxesOptions): Promise<Sandboxes> {
+  const { seatbeltPath = process.platform === 'darwin' ? '/usr/bin/sandbox-exec' : undefined } = options;
+  const { kind, open, obstacle } = await (seatbeltPath
+    ? trySeatbelt(options, seatbeltPath)
+    : tryBubblewrap(options));
+  return obstacle
+    ? { shell: { kind: 'limited', ...obstacle }, open: opener(openLimited) }
+    : { shell: { kind }, open };
+}
+
+async function tryBubblewrap(options: SandboxesOptions) {
   const bubblewrap = { program: options.bubblewrapPath ?? 'bwrap', system: systemView(options) };
   const { processes = 512, memoryMib = 4096 } = options.caps ?? {};
-  const obstacle = await probeBubblewrap(bubblewrap);
-  return {
-    shell: obstacle ? { kind: 'limited', ...obstacle } : { kind: 'bubblewrap' },
-    open(confinement, provisions = {}) {
-      const files = new WorkspaceFiles(confinement);
-      const shell = obstacle
-        ? new LimitedShell(confinement, files, provisions.variables)
-        : new BubblewrapShell(bubblewrap, { processes, memoryMib }, confinement, provisions);
-      return new ShellSandbox(files, shell);
-    },
+  const open = opener(
+    (confinement, provisions) =>
+      new BubblewrapShell(bubblewrap, { processes, memoryMib }, confinement, provisions),
+  );
+  return { kind: 'bubblewrap' as const, open, obstacle: await probeBubblewrap(bubblewrap) };
+}
+
+async function trySeatbelt(folders: HostFolders, program: string) {
+  const open = opener(
+    (confinement, provisions) => new SeatbeltShell({ ...folders, program }, confinement, provisions),
+  );
+  return { kind: 'seatbelt' as const, open, obstacle: await probeSeatbelt(open) };
+}
+
+function opener(openShell: OpenShell): Sandboxes['open'] {
+  return (confinement, provisions = {}) => {
+    const files = new WorkspaceFiles(confinement);
+    return new ShellSandbox(files, openShell(confinement, provisions, files));
   };
 }

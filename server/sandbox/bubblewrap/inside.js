@@ -107,3 +107,4 @@ if (proxy) {
 }
 setInterval(enforceCaps, WATCH_MS);
 await supervise({ scratchFolder, outputLimit, kill });
+process.exit();

@@ -4,14 +4,14 @@ import { text } from 'node:stream/consumers';
 import { type Bubblewrap, launch } from './launch';
 import { NODE } from './system-view';
 
-/** Why bubblewrap cannot be used here, worded for the operator. */
+/** Why the full sandbox cannot be used here, worded for the operator. */
 export interface Obstacle {
   reason: string;
   fix: string;
 }
 
 const NOT_LINUX: Obstacle = {
-  reason: 'The full sandbox needs Linux.',
+  reason: 'The full sandbox needs Linux or macOS.',
   fix: 'Run Deputree on Linux, or in a Linux virtual machine, with bubblewrap installed.',
 };
 

@@ -31,7 +31,7 @@ const CERTIFICATES = [
 const contains = (folder: string, path: string) => !`${relative(folder, path)}/`.startsWith('../');
 
 /** Resolves links as far as the path exists: the data folder may be made after the sandbox is probed. */
-function resolved(path: string): string {
+export function resolved(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(resolved(dirname(path)), basename(path));
 }
 
@@ -43,7 +43,7 @@ export interface SystemView {
 }
 
 /** Node's own files only, since the folder that it is installed in may be someone's home. */
-function nodeInstallation(): { mounts: string[]; folders: string[] } {
+export function nodeInstallation(): { mounts: string[]; folders: string[] } {
   const node = realpathSync(process.execPath);
   const prefix = dirname(dirname(node));
   const under = (folder: string, wanted: RegExp) =>
@@ -65,6 +65,10 @@ function loadedLibraries(prefix: string): string[] {
   return report.sharedObjects
     .map((path) => resolve(path))
     .filter((path) => contains(join(prefix, 'lib'), path));
+}
+
+export function programFolder(toolchain: string): string {
+  return existsSync(join(toolchain, 'bin')) ? join(toolchain, 'bin') : toolchain;
 }
 
 export function systemView({ hiddenFolders, toolchainFolders }: HostFolders): SystemView {
@@ -115,8 +119,6 @@ export function systemView({ hiddenFolders, toolchainFolders }: HostFolders): Sy
     ];
   }
 
-  const programs = toolchains.map((folder) =>
-    existsSync(join(folder, 'bin')) ? join(folder, 'bin') : folder,
-  );
+  const programs = toolchains.map(programFolder);
   return { mounts, path: [dirname(NODE), ...programs, ...SYSTEM_PATH].join(':') };
 }

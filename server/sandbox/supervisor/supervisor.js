@@ -29,6 +29,9 @@ const running = new Map();
 /** Long-lived processes, by request id. @type {Map<number, import('node:child_process').ChildProcess>} */
 const spawned = new Map();
 
+/** @type {number[]} */
+const started = [];
+
 /** What was announced while no command ran. */
 let unheard = '';
 
@@ -85,7 +88,10 @@ function startShell({ id, command, env }, stdio) {
     env: { ...process.env, ...env, PATH: [env?.PATH, process.env.PATH].filter(Boolean).join(':') },
     stdio,
   });
-  if (child.pid) running.set(id, child.pid);
+  if (child.pid) {
+    running.set(id, child.pid);
+    started.push(child.pid);
+  }
   child.on('error', (error) => {
     print(id, `bash: ${error.message}\n`);
     finish(id, CANNOT_RUN, null);
@@ -149,7 +155,10 @@ function startCommand(command) {
   });
 }
 
-/** Serves requests until the server hangs up, and then exits. @param {Platform} given */
+/**
+ * Serves requests until the server hangs up. Returns the process ids of all the commands that it started.
+ * @param {Platform} given
+ */
 export async function supervise(given) {
   platform = given;
   for await (const line of createInterface({ input: process.stdin })) {
@@ -164,5 +173,5 @@ export async function supervise(given) {
     else if (type === 'read') (request.stream === 'stdout' ? child?.stdout : child?.stderr)?.resume();
     else if (pid) platform.kill(pid);
   }
-  process.exit();
+  return started;
 }
