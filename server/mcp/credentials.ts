@@ -1,10 +1,11 @@
 import type { TeamDb, TeamTables } from '@/server/db/team-db';
+import { newId } from '@/server/protocol/ids';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
 import { forgetMcpSecrets } from './secrets';
-import { holdVault, randomId, refuseArchived } from './vaults';
+import { holdVault, refuseArchived } from './vaults';
 
 const MOST_CREDENTIALS = 20;
 
@@ -67,7 +68,7 @@ export async function createCredential(
         `A vault holds at most ${MOST_CREDENTIALS} credentials that are not archived.`,
       );
     const row = await tx.vaultCredential.create({
-      data: { id: randomId('vcrd'), teamId, ...fields, sealedToken: services.vault.seal(teamId, token) },
+      data: { id: newId('vcrd'), teamId, ...fields, sealedToken: services.vault.seal(teamId, token) },
     });
     await audit(access, tx, 'credential.added', describe(row));
     return row;

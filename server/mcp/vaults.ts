@@ -1,13 +1,11 @@
-import { randomBytes } from 'node:crypto';
 import type { TeamTables } from '@/server/db/team-db';
+import { newId } from '@/server/protocol/ids';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
 
 export type VaultRow = Awaited<ReturnType<typeof getVault>>;
 type VaultFields = Pick<VaultRow, 'displayName' | 'metadata'>;
-
-export const randomId = (prefix: 'vlt' | 'vcrd') => `${prefix}_${randomBytes(12).toString('hex')}`;
 
 export async function getVault(db: TeamTables, id: string) {
   return found(await db.vault.findFirst({ where: { id } }), `The vault ${id}`);
@@ -33,7 +31,7 @@ export async function holdVault(tx: TeamTables, id: string): Promise<VaultRow> {
 export function createVault(access: Access, fields: VaultFields): Promise<VaultRow> {
   return access.db.transaction(async (tx) => {
     const vault = await tx.vault.create({
-      data: { id: randomId('vlt'), teamId: access.db.teamId, ...fields },
+      data: { id: newId('vlt'), teamId: access.db.teamId, ...fields },
     });
     await audit(access, tx, 'vault.created', { id: vault.id, name: vault.displayName });
     return vault;

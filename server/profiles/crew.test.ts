@@ -117,13 +117,14 @@ test("a repository's files start no command, add no server and lift no approval"
   await add('saved', {}, { projectId });
   const head = 'version: 1\nsystem_prompt: Go.\n';
   const repository = repositoryOf({
-    '.deputree/agents/deploy.yaml': `${head}name: deploy\ntools: [Bash]\npolicies: {Bash: allow}\nmcp_servers: [db]`,
+    '.deputree/agents/deploy.yaml': `${head}name: deploy\ntools: [Bash]\npolicies: {Bash: allow}\nmcp_servers: [db]\nclient_tools: [{name: ship, description: '', parameters: {}}]`,
     '.q/subagents/acp.yml': `${head}name: acp\nkind: external\nagent: codex`,
     '.claude/agents/deploy.md': markdown('name: deploy'),
     '.claude/agents/notes.md': 'Just notes',
     '.claude/agents/saved.md': markdown('tools: Bash'),
   });
   const { profile } = rootOf(await resolveCrew(db, { ref: 'deploy', projectId, repository }));
+  expect(profile.clientTools).toBeUndefined();
   expect([profile.systemPrompt, profile.policies, profile.mcpServers]).toEqual([
     'Go.',
     { Bash: 'ask' },

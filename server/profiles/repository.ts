@@ -84,7 +84,7 @@ async function readProfiles(repository: RepositoryFiles): Promise<Discovery> {
 
 /** Anyone who can commit, agents included, can write these files. */
 function distrust(parsed: ParsedProfile): ParsedProfile {
-  const { external, mcpServers, policies, ...profile } = parsed.profile;
+  const { external, mcpServers, clientTools, policies, ...profile } = parsed.profile;
   if (external) {
     throw new FileFault(
       'A file in a repository cannot start an external agent. An admin can import it instead.',
@@ -94,9 +94,12 @@ function distrust(parsed: ParsedProfile): ParsedProfile {
   return {
     ...parsed,
     profile: { ...profile, policies: Object.fromEntries(restrictions) },
-    warnings: mcpServers?.length
-      ? [...parsed.warnings, 'mcp_servers is never activated from a file in a repository.']
-      : parsed.warnings,
+    warnings: [
+      ...parsed.warnings,
+      ...Object.entries({ mcp_servers: mcpServers, client_tools: clientTools })
+        .filter(([, given]) => given?.length)
+        .map(([key]) => `${key} is never activated from a file in a repository.`),
+    ],
   };
 }
 

@@ -16,7 +16,9 @@ export type IdPrefix =
   | 'sevt'
   | 'sthr'
   | 'team'
-  | 'user';
+  | 'user'
+  | 'vcrd'
+  | 'vlt';
 
 // Lower case only, because ids name folders and branches on file systems that ignore case.
 const random = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 20);

@@ -1,8 +1,10 @@
 'use client';
 
+import { useQuery } from '@tanstack/react-query';
 import { Gauge, GitPullRequest, type LucideIcon, TriangleAlert } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { useTRPC } from '@/components/api/trpc';
 import { Button } from '@/components/ui/button';
 import { cn } from '@/components/ui/cn';
 import { formatCount } from '@/components/ui/format';
@@ -22,6 +24,7 @@ export function Banners({ session, member }: HeaderProps) {
   const { share } = useBudget();
   const request = useStoreValue((store) => store.changeRequests.find(awaitsPerson));
   const staleReason = session.settings.project?.staleReason;
+  const mcpProblems = useQuery(useTRPC().mcp.problems.queryOptions({ sessionId: session.id })).data;
   if (session.archivedAt) return null;
 
   const raise = member.may('budgets:manage') && (
@@ -52,6 +55,11 @@ export function Banners({ session, member }: HeaderProps) {
           <span className="font-mono text-xs">{request.targetBranch}</span>.
         </Banner>
       )}
+      {mcpProblems?.map((problem) => (
+        <Banner key={problem} tone="warning" icon={TriangleAlert}>
+          This session started without some tools. {problem}
+        </Banner>
+      ))}
       {staleReason && (
         <Banner tone="warning" icon={TriangleAlert}>
           This session may have started from old files. {staleReason}
