@@ -141,7 +141,14 @@ test("Qoder's fields choose the tools that the model gets", async () => {
   ]);
 
   const events = await (await open(agent)).turn({ type: 'user.message', content: 'Go' });
-  expect(app.model.requests[0].tools).toEqual(['Read', 'Grep', 'Bash', 'ask_user_question', 'read_artifact']);
+  expect(app.model.requests[0].tools).toEqual([
+    'Read',
+    'Grep',
+    'Bash',
+    'WebFetch',
+    'ask_user_question',
+    'read_artifact',
+  ]);
   expect(ofType(events, 'agent.tool_use')).toMatchObject([{ evaluated_permission: 'deny' }]);
   expect(ofType(events, 'agent.tool_result')).toMatchObject([{ is_error: true }]);
 

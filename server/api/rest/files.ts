@@ -28,7 +28,7 @@ export const filesQuery = pageQuery(20, 1000).extend({
   scope_id: z.never(notSupported("listing a session's output files")).optional(),
 });
 
-function show({ id, name, mimeType, size, createdAt }: Rows.StoredFile): BetaFileMetadata {
+export function showFile({ id, name, mimeType, size, createdAt }: Rows.StoredFile): BetaFileMetadata {
   return {
     id,
     type: 'file',
@@ -56,7 +56,7 @@ async function upload({ services, access, body }: RestCall): Promise<BetaFileMet
   const { filename, mime_type } = parse(describedSchema, { filename: file.name, mime_type: file.type });
   const content = new Uint8Array(await file.arrayBuffer());
   const mimeType = mime_type || 'application/octet-stream';
-  return show(await storeFile(services, access, { name: filename, mimeType, content }));
+  return showFile(await storeFile(services, access, { name: filename, mimeType, content }));
 }
 
 async function download({ services, access, params, response }: RestCall<'fileId'>): Promise<undefined> {
@@ -83,11 +83,11 @@ export const fileRoutes: Route[] = [
       (range) => db.storedFile.findMany({ ...range, where: { AND: [range.where, filter] } }),
     );
     const page = await readPage(asked, source);
-    return pageBody(page, page.items.map(show));
+    return pageBody(page, page.items.map(showFile));
   }),
 
   route('GET', '/files/:fileId', 'read', async ({ access, params }) =>
-    show(await getFile(access.db, params.fileId)),
+    showFile(await getFile(access.db, params.fileId)),
   ),
 
   route('GET', '/files/:fileId/content', 'read', download),

@@ -4,7 +4,7 @@ import { MIB } from '@/server/protocol/limits';
 import { createApiKey, revokeApiKey } from '@/server/teams/api-keys';
 import { API_KEY } from '@/test/app';
 import { ROUTES } from './routes';
-import { connect, message, ofType, startRest } from './testing/client';
+import { connect, message, ofType, startRest, TOOLSET } from './testing/client';
 
 const TYPES = {
   400: 'invalid_request_error',
@@ -75,6 +75,11 @@ test('bad input is refused with its cause, and changes nothing', async () => {
     [agent({ tools: [custom('x'), custom('x')] }), 400, 'the tool x more than once'],
     [agent({ mcp_servers: [{ name: 'a', url: 'https://a.test' }] }), 400, 'a needs an mcp_toolset'],
     [agent({ tools: [{ type: 'mcp_toolset', mcp_server_name: 'a' }] }), 400, 'an entry in mcp_servers'],
+    [
+      agent({ tools: [{ ...TOOLSET, configs: [{ name: 'web_fetch', allowed_domains: ['a.test'] }] }] }),
+      400,
+      'domain lists',
+    ],
     [agent({ skills: [{}] }), 400, 'skills'],
     [session({ title: 'a\0b' }), 400, 'NUL'],
     [session({ environment_id: 'env_none' }), 404, 'env_none'],

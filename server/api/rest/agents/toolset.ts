@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { findTool } from '@/server/profiles/formats/tool-names';
 import { type Policy, type Profile, toolNameSchema } from '@/server/protocol/profile';
 import { type Dialect, spellTool } from '../dialect';
-import { listUpTo, orString } from '../input';
+import { listUpTo, orString, unsupportedList } from '../input';
 
 export const TOOLSET = 'agent_toolset_20260401';
 export const MOST_TOOLS = 256;
@@ -35,8 +35,8 @@ export const toolsetSchema = z.object({
     z.object({
       name: toolName,
       ...settingFields,
-      allowed_domains: listUpTo(z.string().max(300), MOST_TOOLS).optional(),
-      blocked_domains: listUpTo(z.string().max(300), MOST_TOOLS).optional(),
+      allowed_domains: unsupportedList('domain lists on tools'),
+      blocked_domains: unsupportedList('domain lists on tools'),
     }),
     MOST_TOOLS,
   ).nullish(),
@@ -92,7 +92,9 @@ export function grantsOf(toolset: Toolset | null): Grants {
     .flatMap((names) => names ?? [])
     .map(findTool);
   for (const tool of toolNameSchema.options) {
-    // The hosted services have no such tool, so a client that turns off `glob` means this one too.
+    // The hosted services have neither tool. No client expects a browser, and one that turns off `glob`
+    // means ListDirectory too.
+    if (tool === 'Browser' && !named.includes(tool)) continue;
     const followsGlob = tool === 'ListDirectory' && !named.includes(tool);
     const { enabled, permission_policy } = settingOf(toolset, followsGlob ? 'Glob' : tool);
     const policy = POLICIES[permission_policy.type];

@@ -26,7 +26,10 @@ function statusOf({ archived, status }: ThreadState): Thread['status'] {
   return status === 'running' ? 'running' : 'idle';
 }
 
-async function showThread({ access, params, dialect }: SessionCall, thread: ThreadState): Promise<Thread> {
+export async function showThread(
+  { access, params, dialect }: SessionCall,
+  thread: ThreadState,
+): Promise<Thread> {
   const { createdAt, updatedAt, archived, workedMs, turn } = thread;
   const crew = await loadCrew(access.db, thread.crew);
   const end = archived ? updatedAt : Date.now();
