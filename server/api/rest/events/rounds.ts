@@ -1,4 +1,5 @@
 import { readEvents } from '@/server/db/log/reading';
+import { toEvent } from '@/server/db/log/rows';
 import type { TeamDb } from '@/server/db/team-db';
 import type { EventOf, SessionEvent } from '@/server/protocol/events';
 import type { CrewMember } from '@/server/protocol/profile';
@@ -19,12 +20,27 @@ export interface Round {
   member: CrewMember;
   /** By call id. */
   verdicts: Map<string, Verdict>;
-  /** The calls that were asked, where an interrupt has closed any. */
+  /** The calls that were asked. Set only for results that are shown according to that. */
   askedIds?: Set<string>;
 }
 
 export const concernsCalls = (event: SessionEvent): event is CallEvent =>
   event.type === 'model.replied' || event.type === 'call.asked' || event.type === 'call.finished';
+
+/** From the end of the log, since the call is seldom far back. */
+export async function findReply(
+  db: TeamDb,
+  sessionId: string,
+  callId: string,
+  within?: { threadId: string; seq: { lt: number } },
+): Promise<Reply | undefined> {
+  const row = await db.event.findFirst({
+    where: { sessionId, ...within, type: 'model.replied', body: { contains: `"id":"${callId}"` } },
+    orderBy: { seq: 'desc' },
+  });
+  const event = row && toEvent(row);
+  return event?.type === 'model.replied' ? event : undefined;
+}
 
 /** Finds the round that an event belongs to. Only where the events at hand begin does that take a query. */
 export class Rounds {
@@ -44,30 +60,30 @@ export class Rounds {
     if (event.type === 'model.replied') this.#replies.set(threadId, event);
     const isShown =
       event.type === 'call.asked' ? this.view.showsNewsOf(threadId) : this.view.showsWorkOf(threadId);
-    const reply = isShown && (event.type === 'model.replied' ? event : await this.#replyBefore(event));
+    const reply = isShown && (event.type === 'model.replied' ? event : await this.#replyOf(event));
     if (!reply) return undefined;
 
     const round = this.#rounds.get(reply) ?? (await this.#read(reply, known));
     this.#rounds.set(reply, round);
-    if (event.type === 'call.finished' && event.status === 'interrupted') {
+    if (event.type === 'call.finished' && (event.status === 'interrupted' || round.member.profile.external)) {
       round.askedIds ??= await this.#askedBetween(reply, event);
     }
     return round;
   }
 
-  async #replyBefore({ threadId, seq, callId }: Verdict): Promise<Reply | undefined> {
+  async #replyOf({ threadId, seq, callId }: Verdict): Promise<Reply | undefined> {
     const last = this.#replies.get(threadId);
     if (last?.calls.some(({ id }) => id === callId)) return last;
-    const query = { threadId, types: ['model.replied'], beforeSeq: seq, order: 'desc', limit: 1 } as const;
-    const [reply] = await readEvents(this.db, this.sessionId, query);
-    if (reply?.type !== 'model.replied') return undefined;
-    this.#replies.set(threadId, reply);
+    const reply = await findReply(this.db, this.sessionId, callId, { threadId, seq: { lt: seq } });
+    if (reply) this.#replies.set(threadId, reply);
     return reply;
   }
 
   async #read(reply: Reply, known: Known): Promise<Round> {
     const { crew, memberKey } = this.view.identityOf(reply.threadId);
     const member = memberOf(await loadCrew(this.db, crew), memberKey);
+    // An external agent judges its own calls, and may ask at any time.
+    if (member.profile.external) return { reply, member, verdicts: new Map() };
     let verdicts = verdictsAfter(reply, known);
     if (verdicts.length < reply.calls.length && !known.has(reply.seq + verdicts.length + 1)) {
       const next = await readEvents(this.db, this.sessionId, {

@@ -5,42 +5,56 @@ import type { SessionEvent } from '@/server/protocol/events';
 import { FieldRefusal } from '../errors';
 import { originOf } from './ids';
 import type { Position, Projector } from './projector';
+import { findReply } from './rounds';
 
 /** `field` names the id in errors. */
 export async function positionOf(projector: Projector, id: string, field: string): Promise<Position> {
-  const source = await findSource(projector, id);
-  if (!source) throw new FieldRefusal(field, 'Must be the id of an event of this session');
-  const candidates = [source, ...(await otherPlacesOf(projector, source))].sort((a, b) => a.seq - b.seq);
-  const placed = (await projector.project(candidates)).find(({ event }) => event.id === id);
-  // It is still queued, or belongs to another view.
-  return placed?.position ?? [source.seq, Number.MAX_SAFE_INTEGER];
-}
-
-/** From the end, since a client that reconnects is seldom far behind. */
-async function findSource({ db, sessionId }: Projector, id: string): Promise<SessionEvent | undefined> {
   const origin = originOf(id);
-  if (!origin) return undefined;
-  const holdsId =
-    'callId' in origin
-      ? { type: { in: ['model.replied', 'call.asked'] }, body: { contains: `d":"${origin.callId}"` } }
-      : { body: { startsWith: `{"id":"${origin.eventId}"` } };
-  const row = await db.event.findFirst({ where: { sessionId, ...holdsId }, orderBy: { seq: 'desc' } });
-  return row ? toEvent(row) : undefined;
+  const sources = !origin
+    ? []
+    : await ('callId' in origin
+        ? callSources(projector, origin.callId)
+        : eventSources(projector, origin.eventId));
+  const [first] = sources;
+  if (!first) throw new FieldRefusal(field, 'Must be the id of an event of this session');
+  const placed = (await projector.project(sources)).find(({ event }) => event.id === id);
+  // It is still queued, or belongs to another view.
+  return placed?.position ?? [first.seq, Number.MAX_SAFE_INTEGER];
 }
 
-/** A call shows with its reply or with its first ask, and a message shows where it was delivered. */
-async function otherPlacesOf({ db, sessionId }: Projector, { type, seq, threadId }: SessionEvent) {
-  if (type === 'call.asked') {
-    const earlier = { threadId, beforeSeq: seq, order: 'desc' } as const;
-    const [reply] = await readEvents(db, sessionId, { ...earlier, types: ['model.replied'], limit: 1 });
-    if (!reply) return [];
-    return [
-      reply,
-      ...(await readEvents(db, sessionId, { ...earlier, types: ['call.asked'], afterSeq: reply.seq })),
-    ];
-  }
-  if (type !== 'message.queued' && type !== 'child.reported') return [];
-  return readEvents(db, sessionId, { threadId, types: ['mail.delivered'], afterSeq: seq, limit: 1 });
+/** A call shows with its reply, with an ask or with its result. */
+async function callSources({ db, sessionId }: Projector, callId: string): Promise<SessionEvent[]> {
+  const reply = await findReply(db, sessionId, callId);
+  if (!reply) return [];
+  const rows = await db.event.findMany({
+    where: {
+      sessionId,
+      threadId: reply.threadId,
+      seq: { gt: reply.seq },
+      type: { in: ['call.asked', 'call.finished'] },
+      body: { contains: `"callId":"${callId}"` },
+    },
+    orderBy: { seq: 'asc' },
+  });
+  return [reply, ...rows.map(toEvent)];
+}
+
+/** From the end, since a client that reconnects is seldom far behind. A message shows where it was delivered. */
+async function eventSources({ db, sessionId }: Projector, eventId: string): Promise<SessionEvent[]> {
+  const row = await db.event.findFirst({
+    where: { sessionId, body: { startsWith: `{"id":"${eventId}"` } },
+    orderBy: { seq: 'desc' },
+  });
+  if (!row) return [];
+  const source = toEvent(row);
+  if (source.type !== 'message.queued' && source.type !== 'child.reported') return [source];
+  const delivery = {
+    threadId: source.threadId,
+    types: ['mail.delivered'],
+    afterSeq: source.seq,
+    limit: 1,
+  } as const;
+  return [source, ...(await readEvents(db, sessionId, delivery))];
 }
 
 /** The first event that was logged at `time` or later, or `lastSeq + 1`. */

@@ -17,6 +17,7 @@ const isQuestion = ({ name }: Call) => name === askUserQuestionTool.name;
 const callOf = ({ reply }: Round, callId: string) => reply.calls.find(({ id }) => id === callId);
 
 function isCustom({ member }: Round, call: Call): boolean {
+  if (member.profile.external) return false;
   return isQuestion(call) || (member.profile.clientTools?.some(({ name }) => name === call.name) ?? false);
 }
 
@@ -29,10 +30,17 @@ function mcpNamesOf({ member }: Round, call: Call): { mcp_server_name: string; n
   return undefined;
 }
 
-/** A question shows only once it is asked, so that a client can answer as soon as it sees it. */
+/**
+ * Whether the reply leaves open if the call will ask. Such a call shows when it does, so that a client can
+ * answer as soon as it sees it.
+ */
+function mayAskLater({ member, verdicts }: Round, call: Call): boolean {
+  return !verdicts.has(call.id) && (isQuestion(call) || member.profile.external !== undefined);
+}
+
 export function showCalls(round: Round, dialect: Dialect): WireEvent[] {
   return round.reply.calls
-    .filter((call) => !isQuestion(call) || round.verdicts.has(call.id))
+    .filter((call) => !mayAskLater(round, call))
     .map((call) => showUse(round.reply, round, call, dialect));
 }
 
@@ -41,11 +49,13 @@ export function showAsk(view: View, event: EventOf<'call.asked'>, round?: Round)
   if (!call) return [];
   // Other asks show with their reply where the view has that, and a call that asks twice shows once.
   const isCopied = !view.showsWorkOf(event.threadId) && round.verdicts.get(call.id)?.seq === event.seq;
-  return isQuestion(call) || isCopied ? [showUse(event, round, call, view.dialect)] : [];
+  if (!isCopied && !mayAskLater(round, call)) return [];
+  const asked = event.ask.kind === 'question' ? call : { ...call, arguments: event.ask.arguments };
+  return [showUse(event, round, asked, view.dialect)];
 }
 
 function showUse(event: SessionEvent, round: Round, call: Call, dialect: Dialect): WireEvent {
-  const verdict = round.verdicts.get(call.id);
+  const verdict = event.type === 'call.asked' ? event : round.verdicts.get(call.id);
   const use = { ...stampOf(event), id: toolUseId(call.id), input: parseArguments(call.arguments) ?? {} };
   if (isCustom(round, call)) {
     // Whatever the cause of a refusal, the client must not run the call.
@@ -62,7 +72,7 @@ function permissionOf(verdict: Verdict | undefined) {
   return verdict?.status === 'denied' ? DENIED : ALLOWED;
 }
 
-export function showResult(event: EventOf<'call.finished'>, round: Round): WireEvent[] {
+export function showResult(event: EventOf<'call.finished'>, round: Round, dialect: Dialect): WireEvent[] {
   const call = callOf(round, event.callId);
   if (!call) return [];
   const useId = toolUseId(call.id);
@@ -73,7 +83,8 @@ export function showResult(event: EventOf<'call.finished'>, round: Round): WireE
     const wasLeftOpen = event.status === 'interrupted' && round.askedIds?.has(call.id);
     return wasLeftOpen ? [{ ...result, type: 'user.custom_tool_result', custom_tool_use_id: useId }] : [];
   }
-  return mcpNamesOf(round, call)
-    ? [{ ...result, type: 'agent.mcp_tool_result', mcp_tool_use_id: useId }]
-    : [{ ...result, type: 'agent.tool_result', tool_use_id: useId }];
+  if (mcpNamesOf(round, call)) return [{ ...result, type: 'agent.mcp_tool_result', mcp_tool_use_id: useId }];
+  const isUnseen = mayAskLater(round, call) && !round.askedIds?.has(call.id);
+  const use = isUnseen ? [showUse(event, round, call, dialect)] : [];
+  return [...use, { ...result, type: 'agent.tool_result', tool_use_id: useId }];
 }

@@ -40,7 +40,7 @@ export const SOURCES = new Map<string, LogType[]>([
   ['user.custom_tool_result', ['call.answered', 'call.finished', 'model.replied']],
   ['agent.message', ['model.replied']],
   ['agent.thinking', ['model.replied']],
-  ['agent.tool_use', ['model.replied', 'call.asked']],
+  ['agent.tool_use', ['model.replied', 'call.asked', 'call.finished']],
   ['agent.custom_tool_use', ['model.replied', 'call.asked']],
   ['agent.mcp_tool_use', ['model.replied', 'call.asked']],
   ['agent.tool_result', ['call.finished', 'child.reported', 'model.replied']],
@@ -113,7 +113,7 @@ function showWork(view: View, event: SessionEvent, { round }: Related): WireEven
     case 'model.abandoned':
       return [showRequestEnd(event)];
     case 'call.finished':
-      return round ? showResult(event, round) : [];
+      return round ? showResult(event, round, view.dialect) : [];
     case 'history.compacted':
       return [{ ...stampOf(event), type: 'agent.thread_context_compacted' }];
     case 'model.retrying':
