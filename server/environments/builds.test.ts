@@ -5,7 +5,10 @@ import { packagePath } from '@/server/package-root';
 import { updateProject } from '@/server/projects/manage-project';
 import { temporaryFolder } from '@/server/sandbox/testing/workspace';
 import { bash, delegate, mergeAll, startOnFiles, write } from '@/server/workspace/testing/project';
-import { addSession } from '@/test/crew';
+import { addSession, gate } from '@/test/crew';
+import { defaultEnvironmentId } from './environment';
+import { decideHost } from './manage';
+import { listRefusedHosts } from './refused-hosts';
 import { putEnvironment } from './testing/environments';
 import { serve, startRegistry } from './testing/registry';
 
@@ -135,3 +138,26 @@ it(
     expect(await session.owners()).not.toContainEqual(expect.stringMatching(/^(set-up|check)-/));
   },
 );
+
+it('tries a set-up again once its host is allowed, and stops it at an interrupt', SLOW, async () => {
+  const silent = await serve(() => {}, '127.0.0.2');
+  const click = gate();
+  const agents = { lead: { says: [bash('true'), click.after(bash('touch ran')), 'Done.'] } };
+  const env = { DEPUTREE_PRIVATE_ADDRESSES: silent.host };
+  const session = await startOnFiles({ readme: '' }, agents, { env, text: '' });
+  const { app } = session;
+  const { db } = app.access;
+  await putEnvironment(app, { id: defaultEnvironmentId(db.teamId), setUp: `curl -sf ${silent.url}` });
+  await session.send('Go');
+  await session.asked('lead', 2);
+  expect(session.heard('lead').at(-1)).toMatch(/set-up command failed.*not among the allowed hosts/s);
+
+  const [{ environmentId, host }] = await listRefusedHosts(db);
+  await decideHost(app.services, app.access, { environmentId, host }, true);
+  click.open();
+  await expect.poll(() => silent.requests).toHaveLength(1);
+  await session.command({ type: 'interrupt' });
+  await session.rest();
+  expect(session.filesOn()).toEqual({ readme: '' });
+  expect(await session.owners()).toHaveLength(1);
+});

@@ -10,6 +10,7 @@ import type {
   SpawnOptions,
 } from '@/server/sandbox/sandbox';
 import { KILLED } from '@/server/sandbox/shell';
+import { abortably } from '@/server/workspace/abortably';
 import { type EnvironmentServices, loadProvision, type ProvisionedSandbox, withNotes } from './provision';
 import type { SessionPlace } from './session-environment';
 import { type Site, setUpFolder } from './set-up';
@@ -67,22 +68,25 @@ export class EnvironmentSandbox implements Sandbox {
   }
 
   /** A set-up that failed is tried again once the environment has changed, as when a host is allowed. */
-  #ready(signal?: AbortSignal): Promise<ProvisionedSandbox> {
-    return this.#starting.runExclusive(async () => {
-      const { services, session, confinement, site } = this;
-      this.#closing.signal.throwIfAborted();
-      if (this.#commands && this.#setUp.is === 'done') return this.#commands;
+  async #ready(signal?: AbortSignal): Promise<ProvisionedSandbox> {
+    const { services, session, confinement, site } = this;
+    this.#closing.signal.throwIfAborted();
+    if (this.#commands && this.#setUp.is === 'done') return this.#commands;
 
+    const stop = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
+    const release = await abortably(this.#starting.acquire(), stop);
+    try {
       const provision = await loadProvision(services, session);
       this.#commands ??= provision.open(confinement);
       if (this.#setUp.is === 'failed' && this.#setUp.version === provision.version) return this.#commands;
-      const stop = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
       const isNeeded = provision.setUp && confinement.writable;
       const failure =
         isNeeded && (await setUpFolder({ services, session, provision, signal: stop }, confinement, site));
       this.#setUp = failure ? { is: 'failed', version: provision.version } : { is: 'done' };
       this.#untold = failure ? [failure] : [];
       return this.#commands;
-    });
+    } finally {
+      release();
+    }
   }
 }

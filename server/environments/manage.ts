@@ -1,3 +1,4 @@
+import { forgetSecrets } from '@/server/teams/known-secrets';
 import type { TeamDb } from '@/server/db/team-db';
 import { type EnvironmentForm, MAX_HOSTS } from '@/server/protocol/environment';
 import { found, Refusal } from '@/server/protocol/refusal';
@@ -6,7 +7,6 @@ import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
 import { blankEnvironment, DEFAULT_ENVIRONMENT, defaultEnvironmentId, type Environment } from './environment';
 import type { RefusedHostKey } from './refused-hosts';
-import { forgetEnvironmentSecrets } from './secrets';
 import { createEnvironment, toStoredEnvironment, updateEnvironment } from './store';
 
 /** Those that are not archived, with the default first. Of a secret, only the name is shown. */
@@ -51,7 +51,7 @@ export async function saveEnvironment(
   const saved = await (id
     ? updateEnvironment(access, id, filledIn)
     : createEnvironment(access, filledIn(blankEnvironment(form.name))));
-  forgetEnvironmentSecrets(services, teamId);
+  forgetSecrets(services, teamId);
   return { id: saved.id };
 }
 

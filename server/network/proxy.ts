@@ -29,11 +29,17 @@ export async function startProxy(place: ListenOptions, admit: Admit): Promise<Fi
   // Connections are kept for this proxy alone, so that none made under another policy is used.
   const httpAgent = new Agent({ keepAlive: true });
   const proxy = new AnySocketServer({
-    async prepareRequestFunction({ hostname, port }) {
+    async prepareRequestFunction({ hostname, port, isHttp, request }) {
+      // proxy-chain leaves a rejection unhandled, which ends the process, if it cannot decode these.
+      const { username, password } = isHttp ? new URL(request.url ?? '') : { username: '', password: '' };
+      if (username || password)
+        throw new RequestError('Put credentials into the Authorization header, not the URL.\n', 400);
       const addresses = await admit(hostname, port).catch((error: unknown) => {
         if (error instanceof Refusal) throw new RequestError(`${error.message}\n`, 403);
         throw new RequestError(`The address of ${hostname} could not be found.\n`, 502);
       });
+      // Nothing would close a connection that was made for a client that has left.
+      if (request.socket.destroyed) throw new RequestError('The client has left.', 400);
       return { httpAgent, dnsLookup: pinnedTo(addresses) as PrepareRequestFunctionResult['dnsLookup'] };
     },
   });
@@ -52,7 +58,7 @@ export async function startProxy(place: ListenOptions, admit: Admit): Promise<Fi
 function pinnedTo(addresses: LookupAddress[]): LookupFunction {
   return (_host, { all }, done) => {
     const [first] = addresses;
-    if (all || !first) done(null, addresses);
-    else done(null, first.address, first.family);
+    // As late as a real look-up, since a connection that fails at once would have no error listener yet.
+    setImmediate(() => (all || !first ? done(null, addresses) : done(null, first.address, first.family)));
   };
 }

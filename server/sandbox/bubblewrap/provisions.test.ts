@@ -48,3 +48,20 @@ it('gives the limited shell the variables too', async () => {
   onTestFinished(() => sandbox.close());
   expect((await sandbox.run('echo $MODE | cat', { timeoutMs: 30_000 })).output).toBe('on\n');
 });
+
+it('carries a large download whole to a slow reader, when the host closes first', async () => {
+  const site = await serve(
+    (_, response) => response.setHeader('connection', 'close').end(Buffer.alloc(20e6)),
+    '127.0.0.2',
+  );
+  const { run } = openWorkspace(sandboxes, {}, { trustedHosts: [site.host] });
+  const download = (flag) => `curl -sS ${flag} --limit-rate 100M ${site.url} | wc -c`;
+  expect((await run(`${download('')}; ${download('--proxytunnel')}`)).output).toBe('20000000\n20000000\n');
+});
+
+it('refuses a request whose URL holds a user name that cannot be decoded', async () => {
+  const site = await serve((_, response) => response.end('reached'), '127.0.0.2');
+  const { run } = openWorkspace(sandboxes, {}, { trustedHosts: [site.host] });
+  const { output } = await run(`curl -sm 5 --request-target http://%zz@${site.host}/ ${site.url}`);
+  expect(output).toContain('Authorization header');
+});
