@@ -2,6 +2,7 @@
 
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { KeyRound, Plus } from 'lucide-react';
+import Link from 'next/link';
 import { useState } from 'react';
 import { NameInput } from '@/components/account/fields';
 import { type RouterOutputs, useTRPC } from '@/components/api/trpc';
@@ -33,7 +34,15 @@ export function KeySettings() {
   return (
     <Section
       title="API keys"
-      description="Scripts and SDKs act in this team with a key."
+      description={
+        <>
+          Scripts and SDKs act in this team with a key. See the{' '}
+          <Link href="/api-reference" className="text-primary underline">
+            API reference
+          </Link>
+          .
+        </>
+      }
       actions={
         <Dialog trigger={trigger} title="New API key">
           <KeyForm />

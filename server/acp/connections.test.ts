@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { readAuditLog } from '@/server/teams/audit';
+import { teamSecrets } from '@/server/teams/team-secrets';
 import { startApp } from '@/test/app';
 import { DATABASES } from '@/test/databases';
 import { listConnections, openConnection, removeConnection, setConnectionDisabled } from './connections';
-import { acpSecrets } from './secrets';
 import { connect, TOKEN } from './testing/connect';
 
 test.each(DATABASES)(
@@ -15,12 +15,12 @@ test.each(DATABASES)(
     const admin = { ...access, role: 'admin', isOperator: false };
     const command = 'agent --acp';
     await expect(connect({ services, access: admin }, { command })).rejects.toThrow('Only the operator');
-    expect(await acpSecrets(services, db.teamId)).toEqual([]);
+    expect(await teamSecrets(services, db.teamId)).toEqual(['dummy']);
 
     await connect(app, { command, secrets: { KEY: TOKEN, OLD: 'old' } });
     await connect(app, { command, secrets: { KEY: null }, isNew: false });
     expect((await openConnection(services, db, 'guest')).secrets).toEqual({ KEY: TOKEN });
-    expect(await acpSecrets(services, db.teamId)).toEqual([TOKEN]);
+    expect(await teamSecrets(services, db.teamId)).toEqual([TOKEN, 'dummy']);
     const stored = [
       await db.acpConnection.findMany(),
       await listConnections(access),

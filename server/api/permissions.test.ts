@@ -40,6 +40,21 @@ async function victim() {
   const { trpc } = owner;
   const profile = await trpc.profile.create.mutate({ profile: { name: CANARY, tools: [] } });
   const link = await trpc.team.shareLinks.create.mutate({ sessionId });
+  async function post(path, body) {
+    const headers = { 'x-api-key': app.variables.DEPUTREE_API_KEY };
+    const response = await fetch(`${app.url}/v1${path}`, {
+      method: 'POST',
+      headers,
+      body: body instanceof FormData ? body : JSON.stringify(body),
+    });
+    expect(response.status, await response.clone().text()).toBe(200);
+    return response.json();
+  }
+  const vault = await post('/vaults', { display_name: CANARY });
+  const auth = { type: 'static_bearer', mcp_server_url: app.model.url, token: CANARY };
+  const upload = new FormData();
+  upload.set('file', new File([CANARY], CANARY));
+  const file = await post('/files', upload);
   const ids = {
     sessionId,
     threadId: request.threadId,
@@ -55,6 +70,13 @@ async function victim() {
     userId: owner.id,
     linkId: link.id,
     keyId: (await trpc.team.apiKeys.create.mutate({ name: CANARY, role: 'admin' })).id,
+    vaultId: vault.id,
+    credentialId: (await post(`/vaults/${vault.id}/credentials`, { display_name: CANARY, auth })).id,
+    fileId: file.id,
+    resourceId: (await post(`/sessions/${sessionId}/resources`, { type: 'file', file_id: file.id })).id,
+    webhookId: (
+      await post('/webhooks', { url: `${app.model.url}/${CANARY}`, event_types: ['session.deleted'] })
+    ).id,
     invitationId: (await trpc.team.invitations.create.mutate({ role: 'member' })).id,
   };
   return { app, db, owner, ids };
@@ -67,6 +89,7 @@ const ID_KINDS = {
   shareLinks: 'linkId',
   artifact: 'artifactId',
   models: 'providerId',
+  environment: 'environmentId',
   profile: 'agentId',
 };
 
@@ -81,7 +104,10 @@ function valuesFor({ name }, ids, more = {}) {
 async function rowsOf(db) {
   const tables = Object.keys(db).filter((name) => db[name]?.fields?.teamId || name === 'team');
   expect(tables).toEqual(expect.arrayContaining(['session', 'event', 'apiKey', 'auditEntry']));
-  return Promise.all(tables.map((name) => db[name].findMany()));
+  // The webhook dispatcher moves its own cursor.
+  return Promise.all(
+    tables.map((name) => db[name].findMany(name === 'webhook' ? { omit: { collectedAt: true } } : {})),
+  );
 }
 
 it('has a declared permission on every route, and none that lets a viewer change anything', () => {

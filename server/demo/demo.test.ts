@@ -31,6 +31,8 @@ it.each(['bubblewrap', 'limited'])(
     expect((await session.events('call.finished')).flatMap(({ exitCode }) => exitCode ?? [])).toEqual([2, 0]);
     expect((await session.events('model.replied')).at(-1).text).toMatch(/^The check passes now/);
 
+    expect(await app.access.db.spend.count()).toBe(0);
+
     const left = [...tree.changeRequests.values()].filter(({ state }) => state !== 'merged');
     expect(left).toMatchObject([{ state: 'open', targetThreadId: null, files: 3 }]);
     const merged = await reviewAndWait(app.services, app.access, id, {

@@ -41,7 +41,7 @@ describe.each(DATABASES)('approvals on %s', (database) => {
     expect(session.heard('leaf').at(-1).trim()).toBe('ran');
     expect(session.requests('leaf')).toHaveLength(2);
     expect(await session.app.access.db.ask.count()).toBe(0);
-    expect(await session.app.access.db.auditEntry.count({ where: { action: 'approval.allow' } })).toBe(1);
+    expect(await session.app.access.db.auditEntry.count({ where: { action: 'approval.allowed' } })).toBe(1);
   });
 
   it('routes parallel approvals by their ids alone, and takes each answer once', async () => {

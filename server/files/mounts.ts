@@ -1,5 +1,5 @@
 // To mount an upload is to copy it into the coordinator's folder, by the same contained paths as a tool.
-import { randomBytes } from 'node:crypto';
+
 import { unlinkSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Rows } from '@/server/db/database';
@@ -8,13 +8,14 @@ import type { TeamDb } from '@/server/db/team-db';
 import { makeFolderDurably } from '@/server/git/repository/files';
 import { openPool, repositoryFolder } from '@/server/projects/storage';
 import type { Confinement } from '@/server/protocol/confinement';
+import { newId } from '@/server/protocol/ids';
 import { found, Refusal } from '@/server/protocol/refusal';
 import { SessionTree } from '@/server/protocol/session-tree';
 import { FileRefusal } from '@/server/sandbox/files/file-refusal';
 import { WORKSPACE, walk } from '@/server/sandbox/files/walk';
 import { WorkspaceFiles } from '@/server/sandbox/files/workspace-files';
 import type { Services } from '@/server/services';
-import { deleteSession } from '@/server/sessions/manage-session';
+
 import { getSession } from '@/server/sessions/records';
 import type { Access } from '@/server/teams/access';
 import { plainRoot } from '@/server/workspace/plain-folder';
@@ -74,7 +75,7 @@ export async function mountFile(
     throw new FileRefusal('EEXIST', wanted, 'already exists. Give another mount_path.');
   }
   const path = new WorkspaceFiles(folder).write(wanted, content);
-  const id = `sesrsc_${randomBytes(10).toString('hex')}`;
+  const id = newId('sesrsc');
   return db.mountedFile.create({ data: { id, teamId: db.teamId, sessionId, fileId: file.id, path } });
 }
 
@@ -96,9 +97,4 @@ export async function unmountFile(
       throw error;
   }
   await db.mountedFile.deleteMany({ where: { id } });
-}
-
-export async function deleteWithMounts(services: Services, access: Access, sessionId: string): Promise<void> {
-  await deleteSession(services, access, sessionId);
-  await access.db.mountedFile.deleteMany({ where: { sessionId } });
 }

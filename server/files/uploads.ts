@@ -1,9 +1,9 @@
-import { randomBytes } from 'node:crypto';
 import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Rows } from '@/server/db/database';
 import type { TeamTables } from '@/server/db/team-db';
 import { makeFolderDurably, unlessMissing, writeDurably } from '@/server/git/repository/files';
+import { newId } from '@/server/protocol/ids';
 import { found } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { Access } from '@/server/teams/access';
@@ -27,7 +27,7 @@ export async function storeFile(
   { db }: Access,
   { content, ...described }: Upload,
 ): Promise<Rows.StoredFile> {
-  const key = { id: `file_${randomBytes(10).toString('hex')}`, teamId: db.teamId };
+  const key = { id: newId('file'), teamId: db.teamId };
   const path = pathOf(storage, key);
   await makeFolderDurably(dirname(path));
   await writeDurably(path, content);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { teamSecrets } from '@/server/teams/team-secrets';
 import { startApp } from '@/test/app';
 import { addPerson } from '@/test/people';
-import { mcpSecrets } from './secrets';
 import { saveServer } from './servers';
 import { serveMcp } from './testing/http-server';
 
@@ -15,7 +15,7 @@ test("an admin manages the team's servers, but reads no secret and reaches nothi
   const server = { name: 'db', kind: 'http', url: allowed.url };
   const secrets = { Authorization: `Bearer ${TOKEN}` };
 
-  expect(await mcpSecrets(app.services, db.teamId)).toEqual([]);
+  expect(await teamSecrets(app.services, db.teamId)).toEqual(['dummy']);
   await mcp.save.mutate({ ...server, isNew: true, secrets });
   await expect(mcp.save.mutate({ ...server, isNew: true })).rejects.toThrow('already named');
   await mcp.save.mutate({ ...server, isNew: false });
@@ -25,7 +25,7 @@ test("an admin manages the team's servers, but reads no secret and reaches nothi
   expect(JSON.stringify([await db.mcpServer.findMany(), await db.auditEntry.findMany()])).not.toContain(
     TOKEN,
   );
-  expect(await mcpSecrets(app.services, db.teamId)).toEqual([TOKEN]);
+  expect(await teamSecrets(app.services, db.teamId)).toEqual([TOKEN, 'dummy']);
 
   const moved = { ...server, isNew: false, url: `${allowed.url}/other` };
   await expect(mcp.save.mutate(moved)).rejects.toThrow('never sent to a new address');

@@ -5,7 +5,7 @@ import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import { type Access, requireOperator } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
-import { forgetMcpSecrets } from './secrets';
+import { forgetSecrets } from '@/server/teams/known-secrets';
 
 type Parts = Pick<Services, 'database' | 'vault' | 'guard'>;
 
@@ -74,7 +74,7 @@ export async function saveServer(services: Parts, access: Access, draft: McpDraf
     if (!isDuplicate(error)) throw error;
     throw new Refusal('conflict', `An MCP server is already named "${name}". Choose another name.`);
   }
-  forgetMcpSecrets(services, db.teamId);
+  forgetSecrets(services, db.teamId);
 }
 
 const urlOf = (endpoint?: McpEndpoint) => (endpoint?.kind === 'http' ? endpoint.url : undefined);

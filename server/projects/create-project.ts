@@ -16,12 +16,12 @@ import { Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import { type Access, requireOperator } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
+import { forgetSecrets } from '@/server/teams/known-secrets';
 import { adoptRemoteBranches } from './branches';
 import { updateProject } from './manage-project';
 import { type Project, sourceOf, toProject } from './records';
 import { checkedPath, separateToken, upstreamOf, withinMinutes } from './sources';
 import { projectFolder, repositoryFolder } from './storage';
-import { forgetProjectTokens } from './tokens';
 
 const CLONE_MINUTES = 30;
 
@@ -54,10 +54,10 @@ export async function createProject(
     await adoptRemoteBranches(repository);
     const defaultBranch = await repository.defaultBranch();
     const row = await access.db.transaction(async (tx) => {
-      await audit(access, tx, 'project.create', { projectId: columns.id, name, source, rules });
+      await audit(access, tx, 'project.created', { projectId: columns.id, name, source, rules });
       return tx.project.create({ data: { ...columns, defaultBranch } });
     });
-    forgetProjectTokens(services, teamId);
+    forgetSecrets(services, teamId);
     return toProject(row);
   } catch (error) {
     await rm(projectFolder(dataDir, columns), { recursive: true, force: true });

@@ -7,11 +7,11 @@ import { Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
+import { forgetSecrets } from '@/server/teams/known-secrets';
 import { type Project, projectRow, sourceOf, toProject } from './records';
 import { stopRefresh } from './refresh';
 import { remoteAt, withinMinutes } from './sources';
 import { projectFolder } from './storage';
-import { forgetProjectTokens } from './tokens';
 
 const TOKEN_TRIAL_MINUTES = 2;
 
@@ -27,14 +27,14 @@ export async function updateProject(
   const row = await db.transaction(async (tx) => {
     if (typeof environmentId === 'string') await requireLiveEnvironment(tx, environmentId);
     const tokenChange = token === undefined ? undefined : token ? 'replaced' : 'removed';
-    await audit(access, tx, 'project.update', { projectId: id, ...changes, token: tokenChange });
+    await audit(access, tx, 'project.updated', { projectId: id, ...changes, token: tokenChange });
     await tx.project.updateMany({
       where: { id },
       data: { name, rules: JSON.stringify(rules), environmentId, ...remote },
     });
     return projectRow(tx, id);
   });
-  forgetProjectTokens(services, db.teamId);
+  forgetSecrets(services, db.teamId);
   return toProject(row);
 }
 
@@ -73,10 +73,10 @@ export async function deleteProject(services: Services, access: Access, id: stri
     }
     await tx.profile.deleteMany({ where: { projectId: id } });
     await tx.project.deleteMany({ where: { id } });
-    await audit(access, tx, 'project.delete', { projectId: id, name: deleted.name });
+    await audit(access, tx, 'project.deleted', { projectId: id, name: deleted.name });
     return deleted;
   });
-  forgetProjectTokens(services, row.teamId);
+  forgetSecrets(services, row.teamId);
   await stopRefresh(id);
   await rm(projectFolder(services.config.dataDir, row), { recursive: true, force: true });
 }

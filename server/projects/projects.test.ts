@@ -37,7 +37,7 @@ describe.each(DATABASES)('on %s', (database) => {
     expect(project).toMatchObject({ source: { type: 'git', url }, hasToken: true, defaultBranch: 'main' });
     expect(phases).toContain('Receiving bytes');
     const log = await readAuditLog(access.db, { limit: 1 });
-    expect(log.entries).toMatchObject([{ action: 'project.create', detail: { projectId: project.id } }]);
+    expect(log.entries).toMatchObject([{ action: 'project.created', detail: { projectId: project.id } }]);
     expect(JSON.stringify([project, log, await access.db.project.findMany()])).not.toContain(TOKEN);
     expect(await teamSecrets(services, access.db.teamId)).toContain(TOKEN);
     const queries = vi.spyOn(services.database, 'team');

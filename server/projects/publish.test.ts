@@ -19,7 +19,7 @@ test("a push adds the session's branch to the remote, and never overwrites it", 
   expect(git(remote.folder, 'rev-parse', request.branch, 'main')).toBe(`${request.head}\n${main}`);
   expect((await requestStanding(services, db, id, request.id)).pushedCommit).toBe(request.head);
   expect((await readAuditLog(db, { limit: 1 })).entries).toMatchObject([
-    { action: 'project.push', detail: { sessionId: id } },
+    { action: 'project.pushed', detail: { sessionId: id } },
   ]);
   const theirs = remote.publish({ 'c.txt': 'three\n' }, request.branch);
   await expect(pushSession(services, access, id)).rejects.toThrow('nothing was pushed');
@@ -68,7 +68,7 @@ test('a pull request is opened once, for the pushed branch', async () => {
     { head: request.branch, base: 'main', title: 'Add b', body: 'Why', authorization: `Bearer ${TOKEN}` },
   ]);
   expect(git(remote.folder, 'rev-parse', request.branch)).toBe(request.head);
-  expect(await db.auditEntry.count({ where: { action: 'project.pull_request' } })).toBe(1);
+  expect(await db.auditEntry.count({ where: { action: 'project.pull_request_opened' } })).toBe(1);
 });
 
 test("another host's token is never sent to github.com", () => {

@@ -47,7 +47,7 @@ export async function pushSession(
   const commit = await withinMinutes(PUSH_MINUTES, (signal) =>
     pushBranch(repository, remote, branch, { signal }),
   );
-  await audit(access, access.db, 'project.push', { projectId: project.id, sessionId, branch, commit });
+  await audit(access, access.db, 'project.pushed', { projectId: project.id, sessionId, branch, commit });
   return { branch, commit };
 }
 
@@ -70,7 +70,7 @@ export async function offerPullRequest(
     { head: branch, base: targetBranch, title, body },
   );
   if (pull.created)
-    await audit(access, access.db, 'project.pull_request', {
+    await audit(access, access.db, 'project.pull_request_opened', {
       projectId: project.id,
       sessionId,
       url: pull.url,

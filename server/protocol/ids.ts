@@ -6,6 +6,7 @@ export type IdPrefix =
   | 'call'
   | 'cr'
   | 'env'
+  | 'file'
   | 'inv'
   | 'key'
   | 'link'
@@ -13,12 +14,14 @@ export type IdPrefix =
   | 'prov'
   | 'req'
   | 'sesn'
+  | 'sesrsc'
   | 'sevt'
   | 'sthr'
   | 'team'
   | 'user'
   | 'vcrd'
-  | 'vlt';
+  | 'vlt'
+  | 'whk';
 
 // Lower case only, because ids name folders and branches on file systems that ignore case.
 const random = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 20);

@@ -1,5 +1,5 @@
 import { promptAgent } from '@/server/acp/prompt-agent';
-import { acpSecrets } from '@/server/acp/secrets';
+
 import type { LoadSession } from '@/server/cluster/ownership';
 import { completeSnapshot, readArtifact, readEvents, readInbox } from '@/server/db/log/reading';
 import type { Claim } from '@/server/db/log/rows';
@@ -34,7 +34,7 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
     if (!claimed) return undefined;
     const session = toSessionRecord(claimed.row);
     const db = database.team(session.teamId);
-    const log = openLog(services, claimed.claim);
+    const log = openLog(services, { ...claimed.claim, isFree: session.settings.demo });
     const journal = new Journal(await completeSnapshot(db, sessionId, claimed.row.state), log);
     const reportError = (err: unknown) => logger.error({ err, sessionId }, 'A step of a session failed');
     const workspace = await openWorkspace(services, session, journal, reportError);
@@ -42,10 +42,7 @@ export function sessionLoader(services: Omit<Services, 'ownership'>): LoadSessio
     const outside = { services, session, workspace };
     const outsideTools = (seat: Seat) => [...webTools(outside, seat), ...mcpTools(outside, seat)];
 
-    const readSecrets = async () => [
-      ...(await teamSecrets(services, session.teamId)),
-      ...(await acpSecrets(services, session.teamId)),
-    ];
+    const readSecrets = () => teamSecrets(services, session.teamId);
     let secrets = await readSecrets();
     const teamModels = services.gateway.forTeam(async () => {
       // A key that was added meanwhile is known before the first reply that could hold it.

@@ -43,7 +43,7 @@ export async function archiveSession(services: Services, access: Access, id: str
     if (count === 0) throw stillRunning('archived');
     await tx.ask.deleteMany({ where: { sessionId: id } });
     await tx.changeRequest.updateMany({ where: { sessionId: id }, data: { awaitsPerson: 0 } });
-    await audit(access, tx, 'session.archive', { sessionId: id, title: session.title });
+    await audit(access, tx, 'session.archived', { sessionId: id, title: session.title });
   });
   services.bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });
   await freeResources(services, session, await threadIdsOf(access, id));
@@ -58,7 +58,8 @@ export async function deleteSession(services: Services, access: Access, id: stri
   await db.transaction(async (tx) => {
     const { count } = await tx.session.deleteMany({ where: { id, ...AT_REST } });
     if (count === 0) throw stillRunning('deleted');
-    await audit(access, tx, 'session.delete', { sessionId: id, title: session.title });
+    await tx.mountedFile.deleteMany({ where: { sessionId: id } });
+    await audit(access, tx, 'session.deleted', { sessionId: id, title: session.title });
   });
   bus.tellSession(id, { type: 'deleted' });
   bus.tellTeam(db.teamId, { type: 'session_changed', sessionId: id });

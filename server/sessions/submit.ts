@@ -116,13 +116,16 @@ export function titleFrom(commands: Command[]): string {
 function auditEntryFor(command: Command): { action: `${string}.${string}`; detail: object } | undefined {
   if (command.type === 'answer' && command.answer.kind !== 'reply') {
     const { kind, ...detail } = command.answer;
-    return { action: `approval.${kind}`, detail: { callId: command.callId, ...detail } };
+    return {
+      action: kind === 'allow' ? 'approval.allowed' : 'approval.denied',
+      detail: { callId: command.callId, ...detail },
+    };
   }
   if (command.type === 'review') {
     const { action, requestId, head, override } = command;
-    return { action: `change_request.${action}`, detail: { requestId, head, override } };
+    return { action: `change_request.${action}_requested`, detail: { requestId, head, override } };
   }
   if (command.type === 'budget' && command.budget)
-    return { action: 'session.budget', detail: command.budget };
+    return { action: 'session.budget_set', detail: command.budget };
   return undefined;
 }

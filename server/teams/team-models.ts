@@ -1,6 +1,7 @@
-import { LRUCache } from 'lru-cache';
 import type { Database } from '@/server/db/database';
+import { TeamMemo } from '@/server/db/team-memo';
 import type { TeamModelSettings } from '@/server/models/gateway';
+import { forgetSecrets } from './known-secrets';
 import type { Vault } from './vault';
 
 /** Each team's providers and roles, decrypted and kept in memory because every model request reads them. */
@@ -11,7 +12,7 @@ export interface TeamModels {
 }
 
 export function createTeamModels(database: Database, vault: Vault): TeamModels {
-  const cache = new LRUCache<string, Promise<TeamModelSettings>>({ max: 1000 });
+  const known = new TeamMemo<TeamModelSettings>();
 
   async function load(teamId: string): Promise<TeamModelSettings> {
     const db = database.team(teamId);
@@ -29,14 +30,10 @@ export function createTeamModels(database: Database, vault: Vault): TeamModels {
   }
 
   return {
-    settings(teamId) {
-      const cached = cache.get(teamId);
-      if (cached) return cached;
-      const loading = load(teamId);
-      cache.set(teamId, loading);
-      loading.catch(() => cache.delete(teamId));
-      return loading;
+    settings: (teamId) => known.get(database, teamId, () => load(teamId)),
+    forget(teamId) {
+      known.forget(database, teamId);
+      forgetSecrets({ database }, teamId);
     },
-    forget: (teamId) => void cache.delete(teamId),
   };
 }

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { connect, message, startRest } from '@/server/api/rest/testing/client';
 import { createApiKey } from '@/server/teams/api-keys';
+import { teamSecrets } from '@/server/teams/team-secrets';
 import { DATABASES } from '@/test/databases';
-import { sweepWebhooks, webhookSecrets } from './dispatcher';
+import { sweepWebhooks } from './dispatcher';
 import { startReceiver } from './testing/receiver';
 
 describe.each(DATABASES)('webhooks on %s', (database) => {
@@ -41,7 +42,7 @@ describe.each(DATABASES)('webhooks on %s', (database) => {
     );
     expect(new Set(ids).size).toBe(2);
     expect(JSON.stringify(await app.access.db.webhook.findMany())).not.toContain(secret);
-    expect(webhookSecrets(app.services, app.access.db.teamId)).toEqual([secret]);
+    expect(await teamSecrets(app.services, app.access.db.teamId)).toContain(secret);
     await connect(app).request('DELETE', `/v1/webhooks/${id}`);
     expect(await app.access.db.webhookDelivery.count()).toBe(0);
   });

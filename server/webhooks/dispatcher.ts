@@ -5,7 +5,7 @@ import { TeamDispatcher } from './team-dispatcher';
 
 const SWEEP_MS = 5000;
 
-const started = new WeakMap<Database, { teams: Map<string, TeamDispatcher>; sweep(): Promise<void> }>();
+const started = new WeakMap<Database, () => Promise<void>>();
 
 /** Follows only the teams that have a webhook, so the others pay nothing. */
 export function startWebhooks(services: Services): { close(): Promise<void> } {
@@ -30,7 +30,7 @@ export function startWebhooks(services: Services): { close(): Promise<void> } {
     turns
       .runExclusive(async () => follow(new Set(await database.log.watchedTeamIds())))
       .catch((err: unknown) => logger.error({ err }, 'Webhooks could not be listed'));
-  started.set(database, { teams, sweep });
+  started.set(database, sweep);
   const timer = setInterval(sweep, SWEEP_MS);
   void sweep();
 
@@ -45,19 +45,5 @@ export function startWebhooks(services: Services): { close(): Promise<void> } {
 
 /** Starts the next sweep now, so that a new webhook is followed at once. Never rejects. */
 export async function sweepWebhooks({ database }: Pick<Services, 'database'>): Promise<void> {
-  await started.get(database)?.sweep();
-}
-
-/** The team's signing secrets, from memory. One that cannot be decrypted cannot leak either. */
-export function webhookSecrets(
-  { database, vault }: Pick<Services, 'database' | 'vault'>,
-  teamId: string,
-): string[] {
-  return (started.get(database)?.teams.get(teamId)?.sealedSecrets ?? []).flatMap((sealed) => {
-    try {
-      return vault.open(teamId, sealed);
-    } catch {
-      return [];
-    }
-  });
+  await started.get(database)?.();
 }

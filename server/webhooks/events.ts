@@ -105,11 +105,11 @@ const ofEnvironment =
   ({ id }) => [{ type: `environment.${change}`, id, environment_id: id }];
 
 const AUDITED: Record<string, Derive> = {
-  'session.archive': ({ sessionId: id }) => [
+  'session.archived': ({ sessionId: id }) => [
     { type: 'session.status_terminated', id, session_id: id },
     { type: 'session.archived', id, session_id: id },
   ],
-  'session.delete': ({ sessionId: id }) => [{ type: 'session.deleted', id, session_id: id }],
+  'session.deleted': ({ sessionId: id }) => [{ type: 'session.deleted', id, session_id: id }],
   'profile.created': ofAgent('created'),
   'profile.updated': ofAgent('updated'),
   'profile.archived': ofAgent('archived'),

@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Rows } from '@/server/db/database';
 import type { TeamTables } from '@/server/db/team-db';
+import { newId } from '@/server/protocol/ids';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
+import { forgetSecrets } from '@/server/teams/known-secrets';
 import { sweepWebhooks } from './dispatcher';
 import type { EventType } from './events';
 
@@ -25,7 +27,7 @@ export async function createWebhook(
   const secret = `whsec_${randomBytes(32).toString('base64')}`;
   const now = new Date();
   const data = {
-    id: `whk_${randomBytes(10).toString('hex')}`,
+    id: newId('whk'),
     teamId,
     url,
     trusted: access.isOperator,
@@ -41,6 +43,7 @@ export async function createWebhook(
     await audit(access, tx, 'webhook.created', describe(data));
     return tx.webhook.create({ data });
   });
+  forgetSecrets(services, teamId);
   await sweepWebhooks(services);
   return { webhook, secret };
 }

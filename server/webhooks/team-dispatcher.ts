@@ -6,8 +6,6 @@ import { deliverDue } from './deliver';
 
 /** Collects and sends the events of one team that has webhooks. A slow receiver holds up only itself. */
 export class TeamDispatcher {
-  /** As of the last look at the team's webhooks. */
-  sealedSecrets: string[] = [];
   readonly #db: TeamDb;
   readonly #closing = new AbortController();
   readonly #unsubscribe: () => void;
@@ -48,7 +46,6 @@ export class TeamDispatcher {
     this.#isSweepDue = false;
     this.#changedIds.clear();
     const webhooks = await db.webhook.findMany();
-    this.sealedSecrets = webhooks.map(({ sealedSecret }) => sealedSecret);
     if (webhooks.length === 0) return;
     await (isSweep ? collectAll(db, webhooks) : collectSessions(db, webhooks, changedIds));
     for (const { id } of webhooks)

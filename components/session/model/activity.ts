@@ -23,6 +23,7 @@ export function activityOf({ archived, hold, turn, lastOutcome }: ThreadState): 
   if (!turn) return lastOutcome ? OUTCOMES[lastOutcome] : 'Not started';
 
   const asking = turn.calls.find((call) => call.phase === 'asking');
+  if (asking?.ask === 'client') return `Waiting for the API client to run ${asking.name}`;
   if (asking) return asking.ask === 'question' ? 'Needs an answer' : `Needs approval for ${asking.name}`;
   const working = turn.calls.find((call) => call.phase !== 'blocked');
   if (working) return `${working.name} ${working.label}`.trim();

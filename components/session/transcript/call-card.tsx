@@ -137,7 +137,7 @@ export function CallCard({ item, threadId }: Props) {
 
 function Progress({ item: { result, isAsking }, threadId }: Props) {
   const isRunning = useStoreValue(({ tree }) => tree.thread(threadId).status === 'running');
-  if (isAsking) return <Badge tone="warning">Waiting for a person</Badge>;
+  if (isAsking) return <Badge tone="warning">Waiting for an answer</Badge>;
   if (!result)
     return isRunning ? (
       <Spinner label="Running" className="size-3.5 text-primary" />

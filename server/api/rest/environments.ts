@@ -35,7 +35,7 @@ const networkingSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-const updateSchema = z.object({
+export const updateEnvironmentSchema = z.object({
   name: environmentSchema.shape.name.nullish(),
   description: environmentSchema.shape.description.unwrap().optional(),
   config: z
@@ -47,9 +47,9 @@ const updateSchema = z.object({
     .nullish(),
   metadata: metadataPatchSchema,
 });
-const createSchema = updateSchema.extend({ name: environmentSchema.shape.name });
+export const createEnvironmentSchema = updateEnvironmentSchema.extend({ name: environmentSchema.shape.name });
 
-function applyFields(current: Environment, fields: z.infer<typeof updateSchema>): Environment {
+function applyFields(current: Environment, fields: z.infer<typeof updateEnvironmentSchema>): Environment {
   const { type = current.config.type, networking, packages } = fields.config ?? {};
   const changed = {
     ...current,
@@ -93,7 +93,7 @@ function show(environment: StoredEnvironment): BetaEnvironment {
 
 export const environmentRoutes = [
   route('POST', '/environments', 'environments:manage', async ({ access, body }) => {
-    const fields = parse(createSchema, body);
+    const fields = parse(createEnvironmentSchema, body);
     return show(await createEnvironment(access, applyFields(blankEnvironment(fields.name), fields)));
   }),
 
@@ -114,7 +114,7 @@ export const environmentRoutes = [
   ),
 
   route('POST', '/environments/:environmentId', 'environments:manage', async ({ access, params, body }) => {
-    const fields = parse(updateSchema, body);
+    const fields = parse(updateEnvironmentSchema, body);
     return show(await updateEnvironment(access, params.environmentId, (old) => applyFields(old, fields)));
   }),
 

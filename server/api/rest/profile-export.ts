@@ -6,7 +6,7 @@ import { found } from '@/server/protocol/refusal';
 import { parse, queryList } from './input';
 import { route } from './route';
 
-const querySchema = z.object({ ids: queryList(z.string().min(1).max(300)) });
+export const exportQuery = z.object({ ids: queryList(z.string().min(1).max(300)) });
 
 /** With nothing asked for, every global profile. */
 async function idsOf(library: Library, asked: string[] | undefined): Promise<string[]> {
@@ -23,6 +23,6 @@ async function idsOf(library: Library, asked: string[] | undefined): Promise<str
 export const profileExportRoutes = [
   route('GET', '/profiles/export', 'read', async ({ access, query }) => {
     const library = new Library(access.db);
-    return { data: await exportProfiles(library, await idsOf(library, parse(querySchema, query).ids)) };
+    return { data: await exportProfiles(library, await idsOf(library, parse(exportQuery, query).ids)) };
   }),
 ];

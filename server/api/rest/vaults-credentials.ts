@@ -35,7 +35,7 @@ const oauthSchema = z.object({
 const otherTypes = refusingTypes({ environment_variable: 'environment variable credentials' });
 const labels = { display_name: displayNameSchema.nullish(), metadata: metadataPatchSchema };
 
-const createSchema = z.object({
+export const createCredentialSchema = z.object({
   ...labels,
   auth: z.discriminatedUnion(
     'type',
@@ -48,7 +48,7 @@ const createSchema = z.object({
 });
 
 const fixedUrl = z.null('Cannot be changed. Create another credential').optional();
-const updateSchema = z.object({
+export const updateCredentialSchema = z.object({
   ...labels,
   auth: z
     .discriminatedUnion(
@@ -83,7 +83,7 @@ const ONE = `${ALL}/:credentialId` as const;
 
 export const credentialRoutes = [
   route('POST', ALL, 'environments:manage', async ({ services, access, params, body }) => {
-    const { auth, display_name, metadata } = parse(createSchema, body);
+    const { auth, display_name, metadata } = parse(createCredentialSchema, body);
     const created = await createCredential(services, access, {
       vaultId: params.vaultId,
       displayName: display_name ?? null,
@@ -113,7 +113,7 @@ export const credentialRoutes = [
   route('GET', ONE, 'read', async ({ access, params }) => show(await getCredential(access.db, params))),
 
   route('POST', ONE, 'environments:manage', async ({ services, access, params, body }) => {
-    const { auth, display_name, metadata } = parse(updateSchema, body);
+    const { auth, display_name, metadata } = parse(updateCredentialSchema, body);
     const updated = await updateCredential(services, access, params, (old) => {
       if (auth && auth.type !== old.kind) throw new FieldRefusal('auth.type', `Must stay ${old.kind}`);
       return {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { mcpSecrets } from '@/server/mcp/secrets';
 import { serveMcp } from '@/server/mcp/testing/http-server';
 import { call } from '@/server/models/scripted/script';
+import { teamSecrets } from '@/server/teams/team-secrets';
 import { DATABASES } from '@/test/databases';
 import { all, message, startRest } from './testing/client';
 
@@ -33,7 +33,8 @@ test.each(DATABASES)('vaults keep credentials and never show a token, on %s', as
   expect(
     JSON.stringify([listed, await db.vaultCredential.findMany(), await db.auditEntry.findMany()]),
   ).not.toContain('-secret');
-  expect((await mcpSecrets(app.services, db.teamId)).sort()).toEqual([
+  expect((await teamSecrets(app.services, db.teamId)).sort()).toEqual([
+    'dummy',
     'second-secret',
     'token-that-stays-secret',
   ]);

@@ -19,8 +19,8 @@ import { timestamps } from './timestamps';
 import { credentialRoutes } from './vaults-credentials';
 import { displayNameSchema, listFilter, patchedMetadata } from './vaults-fields';
 
-const createSchema = z.object({ display_name: displayNameSchema, metadata: metadataPatchSchema });
-const updateSchema = createSchema.extend({ display_name: displayNameSchema.nullish() });
+export const createVaultSchema = z.object({ display_name: displayNameSchema, metadata: metadataPatchSchema });
+export const updateVaultSchema = createVaultSchema.extend({ display_name: displayNameSchema.nullish() });
 
 function show(vault: VaultRow): BetaManagedAgentsVault {
   const { id, displayName, metadata } = vault;
@@ -35,7 +35,7 @@ function show(vault: VaultRow): BetaManagedAgentsVault {
 
 export const vaultRoutes = [
   route('POST', '/vaults', 'environments:manage', async ({ access, body }) => {
-    const { display_name, metadata } = parse(createSchema, body);
+    const { display_name, metadata } = parse(createVaultSchema, body);
     return show(
       await createVault(access, { displayName: display_name, metadata: patchedMetadata(metadata) }),
     );
@@ -57,7 +57,7 @@ export const vaultRoutes = [
   ),
 
   route('POST', '/vaults/:vaultId', 'environments:manage', async ({ access, params, body }) => {
-    const { display_name, metadata } = parse(updateSchema, body);
+    const { display_name, metadata } = parse(updateVaultSchema, body);
     const updated = await updateVault(access, params.vaultId, (old) => ({
       displayName: display_name ?? old.displayName,
       metadata: patchedMetadata(metadata, old.metadata),

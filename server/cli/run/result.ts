@@ -5,7 +5,7 @@ import type { Crew } from './crew';
 export interface Session {
   id: string;
   /** Its page in the app. */
-  url?: string;
+  url: string;
   agent: { name: string };
   usage: object;
 }
@@ -44,7 +44,7 @@ const ENDINGS = {
 };
 
 export function showResult(result: Awaited<ReturnType<typeof readResult>>): void {
-  const { outcome, answer, error, denied_tools, change_request: request, url, session_id } = result;
+  const { outcome, answer, error, denied_tools, change_request: request, url } = result;
   tell('');
   if (answer) print(answer);
   const lines = [
@@ -53,7 +53,7 @@ export function showResult(result: Awaited<ReturnType<typeof readResult>>): void
     denied_tools.length > 0 && `Denied: ${[...new Set(denied_tools)].join(', ')} (see --approvals)`,
     request &&
       `Change request: ${request.id} (${request.state}), ${request.branch} into ${request.target_branch}`,
-    `Session: ${url ?? session_id}`,
+    `Session: ${url}`,
   ];
   tell(['', ...lines.filter(Boolean)].join('\n'));
 }

@@ -80,7 +80,7 @@ async function follow(client: Client, session: Session, crew: Crew, policy: Poli
   }
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
 
-  tell(`Started ${session.url ?? session.id}`);
+  tell(`Started ${session.url}`);
   const onDrop = () => display.notice('The connection to the server broke. Resuming.');
   for await (const event of sessionEvents(client, session.id, onDrop)) {
     const line = crew.apply(event);

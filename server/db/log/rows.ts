@@ -10,6 +10,8 @@ export interface Claim {
   teamId: string;
   sessionId: string;
   epoch: number;
+  /** Its model is the demo's script, whose tokens are not the team's spend. */
+  isFree?: boolean;
 }
 
 /** One session's batch as plain rows. It applies only if the session is still at `epoch` and `previousSeq`. */
@@ -29,7 +31,7 @@ export interface SessionWrite {
 
 type Owner = Pick<Claim, 'teamId' | 'sessionId'>;
 
-export function toSessionWrite({ teamId, sessionId, epoch }: Claim, batch: Batch): SessionWrite {
+export function toSessionWrite({ teamId, sessionId, epoch, isFree }: Claim, batch: Batch): SessionWrite {
   const { events, state } = batch;
   const owner = { teamId, sessionId };
   const asks = askChanges(owner, events);
@@ -53,7 +55,7 @@ export function toSessionWrite({ teamId, sessionId, epoch }: Claim, batch: Batch
       })),
       Ask: asks.opened,
       ChangeRequest: changeRequestRows(owner, events),
-      Spend: spendRows(owner, batch),
+      Spend: isFree ? [] : spendRows(owner, batch),
     },
     deletes: { Input: batch.inputIds, Ask: asks.closedIds },
   };

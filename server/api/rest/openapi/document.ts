@@ -64,7 +64,7 @@ function describe(
         parameter('query', name, schema),
       ),
     ],
-    requestBody: body ? { content: { [takes]: { schema: bodySchema(body) } } } : undefined,
+    requestBody: body ? { content: { [takes]: { schema: toJsonSchema(body) } } } : undefined,
     responses: {
       [status]: { description: 'Success', content: { [gives]: {} } },
       default: { $ref: '#/components/responses/Error' },
@@ -74,9 +74,4 @@ function describe(
 
 function parameter(place: 'path' | 'query', name: string, schema: JsonSchema | boolean) {
   return { name, in: place, required: place === 'path', schema };
-}
-
-function bodySchema(body: NonNullable<Operation['body']>): JsonSchema {
-  if (typeof body !== 'string') return toJsonSchema(body);
-  return { type: 'object', description: `The fields of ${body} in @anthropic-ai/sdk.` };
 }

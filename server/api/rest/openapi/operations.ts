@@ -1,11 +1,13 @@
 import type { z } from 'zod';
 import { createAgentSchema, updateAgentSchema } from '../agents/fields';
 import { importSchema, versionQuery, versionsQuery } from '../agents/routes';
+import { createEnvironmentSchema, updateEnvironmentSchema } from '../environments';
 import { eventsQuery } from '../events/list';
 import { sendSchema } from '../events/routes';
 import { streamQuery } from '../events/stream';
 import { filesQuery, uploadSchema } from '../files';
 import { resourceQuery, wholeListQuery } from '../paging';
+import { exportQuery } from '../profile-export';
 import { projectSchema, reviewSchema } from '../projects';
 import { createSessionSchema } from '../sessions/create';
 import { sessionsQuery } from '../sessions/list';
@@ -13,13 +15,15 @@ import { fileResourceSchema } from '../sessions/resources';
 import { updateSessionSchema } from '../sessions/routes';
 import { threadsQuery } from '../sessions/threads';
 import { linkSchema, teamSchema } from '../teams';
+import { createVaultSchema, updateVaultSchema } from '../vaults';
+import { createCredentialSchema, updateCredentialSchema } from '../vaults-credentials';
 import { deliveriesQuery, webhookSchema } from '../webhooks';
 
 export interface Operation {
   summary: string;
-  /** The schemas that the route parses with. A string names the body's type in `@anthropic-ai/sdk`. */
+  /** The schemas that the route parses with.  */
   query?: z.ZodType;
-  body?: z.ZodType | string;
+  body?: z.ZodType;
   /** Media types, where they are not JSON. */
   takes?: string;
   gives?: string;
@@ -41,15 +45,18 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     'POST /agents/:agentId/archive': { summary: 'Archive an agent' },
     'GET /agents/:agentId/versions': { summary: "List an agent's versions", query: versionsQuery },
     'POST /agents/import': { summary: 'Import profile files', body: importSchema },
-    'GET /profiles/export': { summary: 'Export the profiles in ids[], or all global ones, as files' },
+    'GET /profiles/export': {
+      summary: 'Export the profiles in ids[], or all global ones, as files',
+      query: exportQuery,
+    },
   },
   Environments: {
-    'POST /environments': { summary: 'Create an environment', body: 'EnvironmentCreateParams' },
+    'POST /environments': { summary: 'Create an environment', body: createEnvironmentSchema },
     'GET /environments': { summary: 'List environments', query: resourceQuery },
     'GET /environments/:environmentId': { summary: 'Get an environment' },
     'POST /environments/:environmentId': {
       summary: 'Update an environment',
-      body: 'EnvironmentUpdateParams',
+      body: updateEnvironmentSchema,
     },
     'POST /environments/:environmentId/archive': { summary: 'Archive an environment' },
     'DELETE /environments/:environmentId': { summary: 'Delete an environment' },
@@ -89,16 +96,16 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     [`DELETE ${SESSION}/resources/:resourceId`]: { summary: 'Remove a mounted file' },
   },
   Vaults: {
-    'POST /vaults': { summary: 'Create a vault', body: 'VaultCreateParams' },
+    'POST /vaults': { summary: 'Create a vault', body: createVaultSchema },
     'GET /vaults': { summary: 'List vaults', query: resourceQuery },
     'GET /vaults/:vaultId': { summary: 'Get a vault' },
-    'POST /vaults/:vaultId': { summary: 'Update a vault', body: 'VaultUpdateParams' },
+    'POST /vaults/:vaultId': { summary: 'Update a vault', body: updateVaultSchema },
     'POST /vaults/:vaultId/archive': { summary: 'Archive a vault' },
     'DELETE /vaults/:vaultId': { summary: 'Delete a vault' },
-    [`POST ${CREDENTIALS}`]: { summary: 'Create a credential', body: 'CredentialCreateParams' },
+    [`POST ${CREDENTIALS}`]: { summary: 'Create a credential', body: createCredentialSchema },
     [`GET ${CREDENTIALS}`]: { summary: 'List credentials', query: resourceQuery },
     [`GET ${CREDENTIALS}/:credentialId`]: { summary: 'Get a credential' },
-    [`POST ${CREDENTIALS}/:credentialId`]: { summary: 'Update a credential', body: 'CredentialUpdateParams' },
+    [`POST ${CREDENTIALS}/:credentialId`]: { summary: 'Update a credential', body: updateCredentialSchema },
     [`POST ${CREDENTIALS}/:credentialId/archive`]: { summary: 'Archive a credential' },
     [`POST ${CREDENTIALS}/:credentialId/mcp_oauth_validate`]: { summary: 'Not supported: answers 400' },
     [`DELETE ${CREDENTIALS}/:credentialId`]: { summary: 'Delete a credential' },

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { requireLiveEnvironment } from '@/server/environments/store';
-import { deleteWithMounts, type Mount, mountFile } from '@/server/files/mounts';
+import { type Mount, mountFile } from '@/server/files/mounts';
 import { getFile } from '@/server/files/uploads';
 import { requireVaults } from '@/server/mcp/vaults';
 import { DEFAULT_SESSION_BUDGET } from '@/server/protocol/budget';
 import type { Command } from '@/server/protocol/commands';
 import { sessionOptionsSchema } from '@/server/protocol/session-settings';
+import { deleteSession } from '@/server/sessions/manage-session';
 import type { SessionRecord } from '@/server/sessions/records';
 import { startSession } from '@/server/sessions/start-session';
 import { submit } from '@/server/sessions/submit';
@@ -94,7 +95,7 @@ async function mountThenSubmit(
     for (const mount of mounts) await mountFile(services, access.db, id, mount);
     if (commands.length > 0) await submit(services, access, id, commands);
   } catch (error) {
-    await deleteWithMounts(services, access, id);
+    await deleteSession(services, access, id);
     throw error;
   }
 }

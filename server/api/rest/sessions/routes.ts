@@ -1,7 +1,7 @@
 import type { BetaManagedAgentsDeletedSession } from '@anthropic-ai/sdk/resources/beta/sessions/sessions';
 import { z } from 'zod';
-import { deleteWithMounts } from '@/server/files/mounts';
-import { archiveSession, updateSession } from '@/server/sessions/manage-session';
+
+import { archiveSession, deleteSession, updateSession } from '@/server/sessions/manage-session';
 import { getSession } from '@/server/sessions/records';
 import { submit } from '@/server/sessions/submit';
 import { requirePermission } from '@/server/teams/access';
@@ -60,7 +60,7 @@ export const sessionRoutes: Route[] = [
   }),
 
   route('DELETE', '/sessions/:sessionId', 'sessions:run', async ({ services, access, params }) => {
-    await deleteWithMounts(services, access, params.sessionId);
+    await deleteSession(services, access, params.sessionId);
     return { id: params.sessionId, type: 'session_deleted' } satisfies BetaManagedAgentsDeletedSession;
   }),
 

@@ -13,6 +13,8 @@ import { showBudget, showUsage } from './usage';
 
 type Session = Omit<BetaManagedAgentsSession, 'resources'> & {
   resources: Resource[];
+  /** Its page in the web app. */
+  url: string;
   project_id: string | null;
   isolation: SessionOptions['isolation'];
 };
@@ -22,7 +24,10 @@ export async function showSession(call: RestCall, id: string): Promise<Session> 
 }
 
 /** In the order of `ids`, without those that are gone. */
-export async function showSessions({ access: { db }, dialect }: RestCall, ids: string[]): Promise<Session[]> {
+export async function showSessions(
+  { services, access: { db }, dialect }: RestCall,
+  ids: string[],
+): Promise<Session[]> {
   // The inbox is read first: input that leaves it meanwhile has changed the status that is read next.
   const busy = await db.input.groupBy({ by: ['sessionId'], where: { sessionId: { in: ids } } });
   const rows = await db.session.findMany({
@@ -48,6 +53,7 @@ export async function showSessions({ access: { db }, dialect }: RestCall, ids: s
     const { id, state, archivedAt, createdAt } = session;
     const isRunning = state.status === 'running' || busy.some(({ sessionId }) => sessionId === id);
     sessions.push({
+      url: `${services.publicUrl}/t/${db.teamId}/sessions/${id}`,
       id,
       type: 'session',
       title: session.title || null,
