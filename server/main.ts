@@ -69,6 +69,7 @@ async function assemble(config: Config, web: Web, defer: Defer): Promise<Omit<Ap
   const sandboxes = await createSandboxes({
     hiddenFolders,
     toolchainFolders: config.toolchainFolders,
+    seatbeltPath: config.seatbeltPath,
     caps: config.sandboxCaps,
   });
   const openSandboxes = new OpenSandboxes();

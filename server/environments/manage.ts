@@ -1,10 +1,10 @@
-import { forgetSecrets } from '@/server/teams/known-secrets';
 import type { TeamDb } from '@/server/db/team-db';
 import { type EnvironmentForm, MAX_HOSTS } from '@/server/protocol/environment';
 import { found, Refusal } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { Access } from '@/server/teams/access';
 import { audit } from '@/server/teams/audit';
+import { forgetSecrets } from '@/server/teams/known-secrets';
 import { blankEnvironment, DEFAULT_ENVIRONMENT, defaultEnvironmentId, type Environment } from './environment';
 import type { RefusedHostKey } from './refused-hosts';
 import { createEnvironment, toStoredEnvironment, updateEnvironment } from './store';

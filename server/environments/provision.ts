@@ -61,7 +61,12 @@ export async function loadProvision(
         throw error;
       }
     }
-    const sandbox = sandboxes.open(confinement, { variables, admit, hosts, seed });
+    const sandbox = sandboxes.open(confinement, {
+      variables: confinement.withoutVariables ? {} : variables,
+      admit,
+      hosts,
+      seed,
+    });
     return {
       spawn: (command, options) => sandbox.spawn(command, options),
       close: () => sandbox.close(),

@@ -17,7 +17,6 @@ import { WorkspaceFiles } from '@/server/sandbox/files/workspace-files';
 import type { Services } from '@/server/services';
 
 import { getSession } from '@/server/sessions/records';
-import type { Access } from '@/server/teams/access';
 import { plainRoot } from '@/server/workspace/plain-folder';
 import { getFile, readContent } from './uploads';
 

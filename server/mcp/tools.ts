@@ -84,5 +84,6 @@ async function callTool(
   // The thread's files in a sandbox of the server's own, where no command can read its variables or folders.
   return workspace.withSandbox({ ...thread, id: key }, signal, (sandbox) => callOn({ ...server, sandbox }), {
     folders: server.folders,
+    withoutVariables: true,
   });
 }

@@ -62,6 +62,8 @@ async function remoteColumns(
 export async function deleteProject(services: Services, access: Access, id: string): Promise<void> {
   const row = await access.db.transaction(async (tx) => {
     const deleted = await projectRow(tx, id);
+    // First, so that it waits for a session that is being created. A refusal takes it back.
+    await tx.project.deleteMany({ where: { id } });
     const sessions = await tx.session.count({ where: { projectId: id } });
     if (sessions > 0) {
       const [users, them] =
@@ -72,7 +74,6 @@ export async function deleteProject(services: Services, access: Access, id: stri
       );
     }
     await tx.profile.deleteMany({ where: { projectId: id } });
-    await tx.project.deleteMany({ where: { id } });
     await audit(access, tx, 'project.deleted', { projectId: id, name: deleted.name });
     return deleted;
   });

@@ -4,6 +4,8 @@ export interface OperatorGrants {
   folders?: string[];
   /** Each is `host:port`, reached through the proxy, and may be a private address. */
   trustedHosts?: string[];
+  /** Keeps the team's variables from a program that holds the operator's secrets: `NODE_OPTIONS` could read them. */
+  withoutVariables?: boolean;
 }
 
 /** What one thread's tools may reach. */

@@ -22,7 +22,7 @@ export interface Sandboxes {
 export interface SandboxesOptions extends HostFolders {
   /** The bubblewrap program. Left out, it is `bwrap` on the server's PATH. */
   bubblewrapPath?: string;
-  /** The Seatbelt program, used in the place of bubblewrap. Left out, it is the system's on macOS. */
+  /** The Seatbelt program, used in the place of bubblewrap.  */
   seatbeltPath?: string;
   caps?: Partial<Caps>;
 }
@@ -33,7 +33,7 @@ const openLimited: OpenShell = (confinement, { variables }, files) =>
   new LimitedShell(confinement, files, variables);
 
 export async function createSandboxes(options: SandboxesOptions): Promise<Sandboxes> {
-  const { seatbeltPath = process.platform === 'darwin' ? '/usr/bin/sandbox-exec' : undefined } = options;
+  const { seatbeltPath } = options;
   const { kind, open, obstacle } = await (seatbeltPath
     ? trySeatbelt(options, seatbeltPath)
     : tryBubblewrap(options));

@@ -8,7 +8,7 @@ import type { EventBody, SessionEvent } from '@/server/protocol/events';
 import { newId } from '@/server/protocol/ids';
 import { DEFAULT_ROLE } from '@/server/protocol/model-settings';
 import { type Crew, INHERIT_MODEL } from '@/server/protocol/profile';
-import { found } from '@/server/protocol/refusal';
+import { found, Refusal } from '@/server/protocol/refusal';
 import type { SessionSettings } from '@/server/protocol/session-settings';
 import { EMPTY_SNAPSHOT, SessionTree } from '@/server/protocol/session-tree';
 import type { Services } from '@/server/services';
@@ -65,6 +65,14 @@ export async function createSession(
   const batch = { events, ...tree.snapshot(), artifacts: past?.artifacts ?? [], inputIds: [] };
   const { session, inserts } = toSessionWrite({ teamId: db.teamId, sessionId: id, epoch: 0 }, batch);
   const row = await db.transaction(async (tx) => {
+    // Writing the project's row locks it, so that it cannot be deleted under the new session.
+    const { project } = settings;
+    if (
+      project &&
+      (await tx.project.updateMany({ where: { id: project.id }, data: { teamId: db.teamId } })).count === 0
+    ) {
+      throw new Refusal('not_found', `Project ${project.id} was not found.`);
+    }
     const created = await tx.session.create({
       data: {
         id,

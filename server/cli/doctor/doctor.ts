@@ -31,10 +31,11 @@ export async function doctor(): Promise<void> {
   const database = await checkDatabase(config);
   report('Database', database);
 
-  const { dataDir, toolchainFolders, sandboxCaps: caps } = config;
+  const { dataDir, toolchainFolders, seatbeltPath, sandboxCaps: caps } = config;
   const sandboxes = await createSandboxes({
     hiddenFolders: [packagePath(), dataDir],
     toolchainFolders,
+    seatbeltPath,
     caps,
   });
   const { shell } = sandboxes;

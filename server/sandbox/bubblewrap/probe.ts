@@ -11,8 +11,8 @@ export interface Obstacle {
 }
 
 const NOT_LINUX: Obstacle = {
-  reason: 'The full sandbox needs Linux or macOS.',
-  fix: 'Run Deputree on Linux, or in a Linux virtual machine, with bubblewrap installed.',
+  reason: 'The full sandbox needs Linux.',
+  fix: 'Run Deputree on Linux, or in a Linux virtual machine, with bubblewrap installed. On macOS, see DEPUTREE_SEATBELT in docs/sandbox.md.',
 };
 
 const NOT_INSTALLED: Obstacle = {

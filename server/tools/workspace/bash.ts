@@ -16,7 +16,7 @@ const input = z.object({
 export const bashTool: WorkspaceTool<z.infer<typeof input>> = {
   name: 'Bash',
   description:
-    'Run a bash command and get its output. Each call starts in /workspace, with no input and no internet. End a command with & to keep it running until your turn ends. Do not run git commit: commits are made for you.',
+    'Run a bash command and get its output. Each call starts in /workspace, with no input, and reaches only the hosts that the team allows. End a command with & to keep it running until your turn ends. Do not run git commit: commits are made for you.',
   input,
   effect: 'write',
   async run({ command, timeout: timeoutMs = LIMITS.bashDefaultMs }, { sandbox, signal }) {

@@ -16,7 +16,7 @@ import { completeMerge } from './merge';
 import { type OfferedState, offer, targetOf } from './offer';
 import { RequestDesk } from './request-desk';
 import { layRevision, startRevision } from './revision';
-import { requestOf, type Setting, updateRequest } from './setting';
+import { refreshRules, requestOf, type Setting, updateRequest } from './setting';
 import { openWorktreeSandbox } from './worktree-sandbox';
 import { Worktrees } from './worktrees';
 
@@ -97,6 +97,8 @@ export class BranchWorkspace implements SessionWorkspace {
 
   async prepare(thread: ThreadState, signal: AbortSignal): Promise<void> {
     const { journal } = this.setting;
+    // The next reply may hold a merge, which the rules may want approved.
+    if (this.#unmergedBelow(thread)) await refreshRules(this.setting);
     if (!thread.folder.worktree) return void this.#asGuest(thread.folder);
     if (thread.turn?.rounds === 0 && thread.lastOutcome) await this.#reopenFolder(thread, signal);
     await checkpointUserTurn(journal, thread, () =>

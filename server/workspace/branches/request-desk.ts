@@ -7,7 +7,7 @@ import { latestRequestOn, reviewBlocker } from '@/server/protocol/review-rules';
 import { runCheck } from './check';
 import { type MergeOrder, mergeRequest } from './merge';
 import { offer } from './offer';
-import { requestOf, type Setting, updateRequest } from './setting';
+import { refreshRules, requestOf, type Setting, updateRequest } from './setting';
 import type { Worktrees } from './worktrees';
 
 // Short of the size at which a result becomes an artifact.
@@ -15,15 +15,16 @@ const DIFF_CHARACTERS = 24_000;
 
 /** What can be done with a session's change requests, by an agent's tools or by a person. */
 export class RequestDesk {
-  readonly rules: ProjectRules;
   /** The merges that people asked for and that are under way, by the thread whose request it is. */
   readonly #orders = new Map<string, AbortController>();
 
   constructor(
     private readonly setting: Setting,
     private readonly worktrees: Worktrees,
-  ) {
-    this.rules = setting.rules;
+  ) {}
+
+  get rules(): ProjectRules {
+    return this.setting.rules;
   }
 
   async diff({ base, head }: ChangeRequest): Promise<string> {
@@ -38,10 +39,11 @@ export class RequestDesk {
 
   /** Safe to repeat: a merge that a crash cut short ends with its real result. */
   async merge(order: MergeOrder): Promise<ChangeRequest> {
-    const { setting, worktrees, rules } = this;
+    const { setting, worktrees } = this;
     const { requestId, signal } = order;
     await worktrees.inQueue(requestOf(setting, requestId).targetThreadId, signal, async () => {
       if (requestOf(setting, requestId).state === 'merged') return;
+      await refreshRules(setting);
       await this.#pinGuestWork(requestId);
       await mergeRequest(setting, worktrees, order);
     });
@@ -51,7 +53,7 @@ export class RequestDesk {
     await this.#release(request);
     await this.#offerTarget(request);
     const isChecked = request.check?.head === request.head && request.check.status !== 'running';
-    if (rules.check && !isChecked) await runCheck(setting, requestId, request.merge.to, signal);
+    if (setting.rules.check && !isChecked) await runCheck(setting, requestId, request.merge.to, signal);
     return requestOf(setting, requestId);
   }
 

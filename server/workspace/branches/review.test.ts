@@ -259,6 +259,20 @@ describe('the check', () => {
     expect('b' in session.filesOn()).toBe(state === 'merged');
   });
 
+  it('gates a session that was already running when the check was added', async () => {
+    const reply = gate();
+    const session = await startOnFiles(
+      FILES,
+      oneWorker([write('b', 'b'), reply.after('Done')], [mergeAll, 'Noted']),
+    );
+    await session.asked('worker', 2);
+    const rules = JSON.stringify({ check: 'false', checkGatesChildren: true });
+    await session.app.access.db.project.updateMany({ data: { rules } });
+    reply.open();
+    await session.rest();
+    expect((await session.changes())[0]).toMatchObject({ state: 'open', check: { status: 'failed' } });
+  });
+
   it('says when it could not run, and a person may override that', async () => {
     const session = await startOnFiles(FILES, WORK, { rules: { check: 'no-such-program' } });
     await session.rest();

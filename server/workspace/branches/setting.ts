@@ -2,6 +2,7 @@ import type { Journal } from '@/server/engine/journal';
 import type { EnvironmentServices } from '@/server/environments/provision';
 import type { Repository } from '@/server/git/repository/repository';
 import type { WorktreePool } from '@/server/git/worktree/pool';
+import { getProject } from '@/server/projects/records';
 import type { Actor } from '@/server/protocol/actor';
 import type { ChangeRequest } from '@/server/protocol/change-request';
 import type { ProjectRules } from '@/server/protocol/project';
@@ -14,6 +15,7 @@ import type { OpenSandboxes } from '../open-sandboxes';
 export interface Setting {
   session: SessionRecord;
   project: NonNullable<SessionSettings['project']>;
+  /** As last read. They can change while the session is loaded, so `refreshRules` comes before a merge. */
   rules: ProjectRules;
   journal: Journal;
   repository: Repository;
@@ -21,6 +23,11 @@ export interface Setting {
   services: EnvironmentServices;
   openSandboxes: OpenSandboxes;
   reportError(error: unknown): void;
+}
+
+export async function refreshRules(setting: Setting): Promise<void> {
+  const { services, session, project } = setting;
+  setting.rules = (await getProject(services.database.team(session.teamId), project.id)).rules;
 }
 
 /** The request as it is now. Any `await` can outdate it. */
