@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ['{server,components,test,scripts}/**/*.test.ts'],
     globalSetup: 'test/global-setup.ts',
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 20 } },

@@ -99,7 +99,7 @@ export function readConfig(environment: Record<string, string | undefined>) {
       memoryMib: variables.DEPUTREE_SANDBOX_MEMORY_MIB,
     },
     web: {
-      /** The Chromium program. Left unset, it is looked for on the PATH. */
+      /** The Chromium program. Left unset, it is looked for where the sandbox can see it. */
       browser: variables.DEPUTREE_BROWSER,
       searxngUrl: variables.DEPUTREE_SEARXNG_URL,
       brave: variables.DEPUTREE_BRAVE_KEY

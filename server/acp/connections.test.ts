@@ -20,7 +20,7 @@ test.each(DATABASES)(
     await connect(app, { command, secrets: { KEY: TOKEN, OLD: 'old' } });
     await connect(app, { command, secrets: { KEY: null }, isNew: false });
     expect((await openConnection(services, db, 'guest')).secrets).toEqual({ KEY: TOKEN });
-    expect(await teamSecrets(services, db.teamId)).toEqual([TOKEN, 'dummy']);
+    expect(await teamSecrets(services, db.teamId)).toEqual(['dummy', TOKEN]);
     const stored = [
       await db.acpConnection.findMany(),
       await listConnections(access),

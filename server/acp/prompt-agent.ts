@@ -29,15 +29,25 @@ export async function promptAgent(
   const connection = await openConnection(services, services.database.team(teamId), name);
   // Most installations never run an external agent, and should not wait for the SDK to load.
   const { converse } = await import('./converse');
-  const process = await workspace.withSandbox(
+  const { command, variables, secrets, folders, hosts } = connection;
+  const { signal } = listener;
+  // We can't see where its edits begin and end, so to a merge its whole turn is one tool call.
+  return workspace.withSandbox(
     thread,
-    listener.signal,
-    (sandbox) =>
-      sandbox.spawn(connection.command, { env: { ...connection.variables, ...connection.secrets } }),
-    { folders: connection.folders, trustedHosts: connection.hosts },
+    signal,
+    async (sandbox) => {
+      const process = await sandbox.spawn(command, { env: { ...variables, ...secrets }, signal });
+      return converse({
+        connection,
+        process,
+        thread,
+        system: systemPromptOf(seat, settings),
+        request,
+        listener,
+      });
+    },
+    { folders, trustedHosts: hosts },
   );
-  const system = systemPromptOf(seat, settings);
-  return converse({ connection, process, thread, system, request, listener });
 }
 
 /** Nothing makes an agent ask before each write, so a person decides on all of this turn's at once. */

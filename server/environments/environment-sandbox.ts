@@ -55,7 +55,7 @@ export class EnvironmentSandbox implements Sandbox {
   }
 
   async spawn(command: string, options?: SpawnOptions): Promise<SandboxProcess> {
-    return (await this.#ready()).spawn(command, options);
+    return (await this.#ready(options?.signal)).spawn(command, options);
   }
 
   search(search: Search): AsyncIterable<string[]> {
@@ -79,7 +79,7 @@ export class EnvironmentSandbox implements Sandbox {
       const provision = await loadProvision(services, session);
       this.#commands ??= provision.open(confinement);
       if (this.#setUp.is === 'failed' && this.#setUp.version === provision.version) return this.#commands;
-      const isNeeded = provision.setUp && confinement.writable;
+      const isNeeded = provision.setUp && confinement.writable && !confinement.withoutVariables;
       const failure =
         isNeeded && (await setUpFolder({ services, session, provision, signal: stop }, confinement, site));
       this.#setUp = failure ? { is: 'failed', version: provision.version } : { is: 'done' };

@@ -13,7 +13,7 @@ test("an admin manages the team's servers, but reads no secret and reaches nothi
   const { db } = app.access;
   const { mcp } = (await addPerson(app, { role: 'admin' })).trpc;
   const server = { name: 'db', kind: 'http', url: allowed.url };
-  const secrets = { Authorization: `Bearer ${TOKEN}` };
+  const secrets = { Authorization: `Bearer ${TOKEN}`, 'X-Project': 'an-ordinary-word' };
 
   expect(await teamSecrets(app.services, db.teamId)).toEqual(['dummy']);
   await mcp.save.mutate({ ...server, isNew: true, secrets });
@@ -25,7 +25,7 @@ test("an admin manages the team's servers, but reads no secret and reaches nothi
   expect(JSON.stringify([await db.mcpServer.findMany(), await db.auditEntry.findMany()])).not.toContain(
     TOKEN,
   );
-  expect(await teamSecrets(app.services, db.teamId)).toEqual([TOKEN, 'dummy']);
+  expect(await teamSecrets(app.services, db.teamId)).toEqual(['dummy', TOKEN]);
 
   const moved = { ...server, isNew: false, url: `${allowed.url}/other` };
   await expect(mcp.save.mutate(moved)).rejects.toThrow('never sent to a new address');

@@ -24,11 +24,13 @@ export async function getServer({ vault }: Pick<Parts, 'vault'>, db: TeamDb, nam
   };
 }
 
-/** Says of the secrets only whether there are any. */
-export async function listServers(db: TeamDb) {
+/** Says of the secrets only whether there are any, and shows what is on the host only to the operator. */
+export async function listServers({ db, isOperator }: Access) {
+  const shown = (endpoint: McpEndpoint): McpEndpoint =>
+    endpoint.kind === 'stdio' && !isOperator ? { kind: 'stdio', command: '', folders: [] } : endpoint;
   const rows = await db.mcpServer.findMany({ orderBy: { name: 'asc' } });
   return rows.map(({ name, endpoint, sealedSecrets, enabled }) => ({
-    ...(JSON.parse(endpoint) as McpEndpoint),
+    ...shown(JSON.parse(endpoint)),
     name,
     enabled,
     hasSecrets: sealedSecrets !== NO_SECRETS,

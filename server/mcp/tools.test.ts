@@ -4,6 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
+import { defaultEnvironmentId } from '@/server/environments/environment';
+import { putEnvironment } from '@/server/environments/testing/environments';
 import { packagePath } from '@/server/package-root';
 import { startApp } from '@/test/app';
 import { call, crewOf, scriptOf } from '@/test/crew';
@@ -59,7 +61,7 @@ test("a real server's tool runs in a sandbox of its own after an approval, and e
   const says = [
     call('Bash', { command: 'true' }),
     call('mcp__everything__get-env', {}),
-    call('Bash', { command: 'grep -l SERVER_FLAVOUR /proc/*/environ; echo searched' }),
+    call('Bash', { command: 'grep -l SERVER_FLAVOUR /proc/*/environ; echo searched $OF_THE_TEAM' }),
     call('mcp__everything__get-sum', { a: 2, b: 40 }),
     'Done.',
   ];
@@ -68,6 +70,10 @@ test("a real server's tool runs in a sandbox of its own after an approval, and e
   const server = await installEverything();
   const app = await startWith(agents, { name: 'everything', ...server, secrets: { SERVER_FLAVOUR: 'mint' } });
   skip(app.services.sandboxes.shell.kind !== 'bubblewrap');
+  await putEnvironment(app, {
+    id: defaultEnvironmentId(app.access.db.teamId),
+    variables: { OF_THE_TEAM: 'yes' },
+  });
   const session = await startWithMcp(app, agents);
 
   const { state } = await session.rest();
@@ -75,7 +81,8 @@ test("a real server's tool runs in a sandbox of its own after an approval, and e
   expect(state.status).toBe('waiting');
   const [, , variables, search] = session.heard('lead');
   expect(JSON.parse(variables)).toMatchObject({ SERVER_FLAVOUR: 'mint', PWD: '/' });
-  expect(search).toContain('searched');
+  expect(variables).not.toContain('OF_THE_TEAM');
+  expect(search).toContain('searched yes');
   expect(search).not.toMatch(/^\/proc/m);
   expect(await processesOf(server)).toHaveLength(1);
 

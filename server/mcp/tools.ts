@@ -62,7 +62,7 @@ async function callTool(
   // Looked up for each call, so that a disabled server or a changed token counts at once.
   const db = services.database.team(session.teamId);
   const server = await resolveServer(services, db, use, session.settings.vaultIds);
-  const key = `${thread.id}-mcp-${name}`;
+  const key = `${thread.id}/${encodeURIComponent(name)}`;
   const lease = {
     sessionId: session.id,
     threadId: thread.id,

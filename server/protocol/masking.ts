@@ -3,10 +3,11 @@ const MASK = '[secret]';
 const SHORTEST_SECRET = 12;
 
 export function mask(text: string, secrets: readonly string[]): string {
-  return secrets.reduce(
-    (masked, secret) => (secret.length < SHORTEST_SECRET ? masked : masked.replaceAll(secret, MASK)),
-    text,
-  );
+  // Longest first, or masking one that starts another would leave the other's end showing.
+  return secrets
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .sort((a, b) => b.length - a.length)
+    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 }
 
 /** Masks a text that arrives in pieces, by holding back any end of it that could be the start of a secret. */
@@ -17,10 +18,12 @@ export class StreamMask {
 
   /** Returns what can be shown now. */
   add(piece: string): string {
-    const text = mask(this.#held + piece, this.secrets);
-    const cut = Math.min(text.length, ...this.secrets.map((secret) => startOfPartial(text, secret)));
+    const text = this.#held + piece;
+    const partial = Math.min(text.length, ...this.secrets.map((secret) => startOfPartial(text, secret)));
+    // What looks like the start of one secret may be the end of another, which must not be cut in two.
+    const cut = Math.min(partial, ...this.secrets.map((secret) => startOfSpanning(text, secret, partial)));
     this.#held = text.slice(cut);
-    return text.slice(0, cut);
+    return mask(text.slice(0, cut), this.secrets);
   }
 }
 
@@ -29,4 +32,9 @@ function startOfPartial(text: string, secret: string): number {
   let start = Math.max(0, text.length - secret.length + 1);
   while (start < text.length && !(text[start] === secret[0] && secret.startsWith(text.slice(start)))) start++;
   return start;
+}
+
+function startOfSpanning(text: string, secret: string, cut: number): number {
+  const start = text.indexOf(secret, cut - secret.length + 1);
+  return start === -1 ? cut : start;
 }

@@ -17,6 +17,8 @@ export interface CommandResult {
 
 export interface SpawnOptions {
   env?: Record<string, string>;
+  /** Stops the wait for an environment's set-up. It has no hold on the process. */
+  signal?: AbortSignal;
 }
 
 /** A process that lasts until it exits, is killed, or its sandbox closes. */

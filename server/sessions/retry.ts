@@ -1,4 +1,5 @@
 import { readArtifact, readEvents, readSnapshot } from '@/server/db/log/reading';
+import { requireLiveEnvironment } from '@/server/environments/store';
 import { newId } from '@/server/protocol/ids';
 import { Refusal } from '@/server/protocol/refusal';
 import { SessionTree } from '@/server/protocol/session-tree';
@@ -38,6 +39,8 @@ export async function retryFrom(
     );
   }
 
+  if (original.environmentId) await requireLiveEnvironment(db, original.environmentId);
+
   const id = newId('sesn');
   const { settings } = original;
   const crew = await (retry.profile
@@ -55,7 +58,13 @@ export async function retryFrom(
     id,
     crew,
     model: retry.model ?? (retry.profile ? undefined : coordinator.model),
-    settings: { ...settings, headless: false, project: settings.project && { ...settings.project, author } },
+    settings: {
+      ...settings,
+      headless: false,
+      // A vault holds the tokens of whoever the first session ran for.
+      vaultIds: undefined,
+      project: settings.project && { ...settings.project, author },
+    },
     base: settings.project && (past.commit ?? coordinator.folder.worktree?.base),
     past: { events: past.events, artifacts },
     title: original.title.startsWith('Retry: ') ? original.title : `Retry: ${original.title}`,

@@ -115,6 +115,7 @@ const AUDITED: Record<string, Derive> = {
   'profile.archived': ofAgent('archived'),
   'environment.created': ofEnvironment('created'),
   'environment.updated': ofEnvironment('updated'),
+  'environment.host_allowed': ofEnvironment('updated'),
   'environment.archived': ofEnvironment('archived'),
   'environment.deleted': ofEnvironment('deleted'),
 };

@@ -22,12 +22,14 @@ export class OpenSandboxes {
     return sandbox;
   }
 
+  /** Also closes those that serve the thread under `<its id>/<a name>`, as its MCP servers do. */
   async closeThread(sessionId: string, threadId: string): Promise<void> {
-    const entry = this.#sessions.get(sessionId);
-    const sandbox = entry?.byThread.get(threadId);
-    entry?.byThread.delete(threadId);
-    if (entry?.byThread.size === 0) this.#forget(sessionId);
-    await sandbox?.close();
+    const byThread = this.#sessions.get(sessionId)?.byThread;
+    if (!byThread) return;
+    const closing = [...byThread].filter(([key]) => key === threadId || key.startsWith(`${threadId}/`));
+    for (const [key] of closing) byThread.delete(key);
+    if (byThread.size === 0) this.#forget(sessionId);
+    await Promise.all(closing.map(([, sandbox]) => sandbox.close()));
   }
 
   async closeSession(sessionId: string): Promise<void> {

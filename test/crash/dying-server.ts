@@ -1,5 +1,5 @@
 // A server that kills itself right after each kind of step that it has not died after before: a rename or
-// removal on disk, or a commit to the log. The kinds so far are kept in the file that DEATHS names.
+// removal in a project, or a commit to the log. The kinds so far are kept in the file that DEATHS names.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
@@ -46,7 +46,8 @@ for (const name of ['rename', 'rm']) {
   const real = fs.promises[name];
   fs.promises[name] = async (...args) => {
     await real(...args);
-    dieIfNew(`${name} ${describe(name === 'rename' ? args[1] : args[0])}`);
+    const path = String(name === 'rename' ? args[1] : args[0]);
+    if (path.includes('/projects/')) dieIfNew(`${name} ${describe(path)}`);
   };
 }
 const { unlinkSync } = fs;

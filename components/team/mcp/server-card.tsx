@@ -30,7 +30,7 @@ export function ServerCard({ server }: { server: StoredServer }) {
             {!server.enabled && <Badge tone="warning">Disabled</Badge>}
           </div>
           <p className="truncate font-mono text-muted-foreground text-xs">
-            {server.kind === 'http' ? server.url : server.command}
+            {server.kind === 'http' ? server.url : server.command || 'A command that the operator set'}
           </p>
         </div>
         <Button

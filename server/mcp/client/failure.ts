@@ -12,9 +12,9 @@ export function describeFailure(error: unknown): string {
   const status = 'code' in error ? error.code : undefined;
   if (status === 401 || status === 403) return `refused access (HTTP ${status}). Check its token`;
 
-  const detail = error.message
-    .replace(/^(Streamable HTTP error: |Error POSTing to endpoint: )+/, '')
-    .slice(0, LONGEST_DETAIL);
+  const said = error.message.replace(/^(Streamable HTTP error: |Error POSTing to endpoint: )+/, '');
+  // Half a secret could not be masked, so a word that is cut goes whole.
+  const detail = said.length > LONGEST_DETAIL ? said.slice(0, LONGEST_DETAIL).replace(/\S*$/, '…') : said;
   if (name === 'McpError') return `answered with ${detail}`;
   if (typeof status === 'number' && status >= 300) return `answered HTTP ${status}${detail && `: ${detail}`}`;
   if (cause instanceof Error) return `could not be reached (${cause.message || detail})`;

@@ -22,7 +22,9 @@ export async function stdioLink({ command, secrets, sandbox }: StdioTarget, watc
   let complaints = '';
   server.stderr.setEncoding('utf8').on('data', (text: string) => {
     watcher.received(text.length);
-    complaints = (complaints + text).slice(-LAST_WORDS);
+    const all = complaints + text;
+    // Half a secret could not be masked, so a word that is cut goes whole.
+    complaints = all.length > LAST_WORDS ? all.slice(-LAST_WORDS).replace(/^\S*/, '') : all;
   });
   void Promise.allSettled([finished(server.stdout), finished(server.stderr)]).then(async () =>
     watcher.broke(`exited with code ${await server.exited}${complaints && `: ${complaints.trim()}`}`),

@@ -9,7 +9,7 @@ const manage = teamProcedure('profiles:manage');
 const byName = z.object({ name: mcpServerNameSchema });
 
 export const mcpRouter = router({
-  list: manage.query(({ ctx }) => listServers(ctx.access.db)),
+  list: manage.query(({ ctx }) => listServers(ctx.access)),
 
   save: manage
     .input(mcpDraftSchema)

@@ -30,10 +30,14 @@ const FLAGS = [
 const COMMAND = `exec "$CHROMIUM" ${FLAGS.join(' ')} --user-data-dir="$(mktemp -d)" 3<&0 4>&1 >&2 </dev/null`;
 
 /** Starts Chromium in the sandbox. Only its protocol messages reach the server. */
-export async function startChromium(sandbox: Sandbox, program: string): Promise<Browser> {
+export async function startChromium(
+  sandbox: Sandbox,
+  program: string,
+  signal: AbortSignal,
+): Promise<Browser> {
   const [{ chromium }, process] = await Promise.all([
     import('playwright-core'),
-    sandbox.spawn(COMMAND, { env: { CHROMIUM: program } }),
+    sandbox.spawn(COMMAND, { env: { CHROMIUM: program }, signal }),
   ]);
   let complaint = '';
   process.stderr.on('data', (bytes) => {

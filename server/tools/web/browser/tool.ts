@@ -29,7 +29,7 @@ export function browserTool(workspace: SessionWorkspace, program: string): Engin
         if (!tab?.isOpen) {
           await tab?.browser.close();
           if (step.action !== 'open') throw new Refusal('conflict', 'No page is open. Use the action open.');
-          tab = await Tab.open(await startChromium(sandbox, program));
+          tab = await Tab.open(await startChromium(sandbox, program, signal));
           tabs.set(sandbox, tab);
         }
         return perform(tab, action, signal);
