@@ -33,7 +33,7 @@ const COMMAND = `exec "$CHROMIUM" ${FLAGS.join(' ')} --user-data-dir="$(mktemp -
 export async function startChromium(
   sandbox: Sandbox,
   program: string,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Browser> {
   const [{ chromium }, process] = await Promise.all([
     import('playwright-core'),
