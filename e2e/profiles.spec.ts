@@ -28,7 +28,7 @@ test('an admin imports a folder, builds a roster and runs it', async ({ addPerso
   const folder = await writeFolder(testInfo, FOLDER);
   const { page, goto, trpc } = await addPerson('admin');
   await goto('/profiles');
-  await expect(page.getByRole('row', { name: /^web-search/ })).toContainText('It needs the web tools');
+  await expect(page.getByRole('row', { name: /^web-search/ })).toContainText('No search service is set up');
   await expectAccessible(page);
 
   await page.getByRole('button', { name: 'Import' }).click();
