@@ -1,18 +1,15 @@
 import { LRUCache } from 'lru-cache';
 import type { Database } from './database';
+import { sharedRead } from './shared-read';
 
-/** Keeps one value a team in memory, for what every model request needs. A failed read is not kept. */
+/** Keeps one value a team in memory, for what every model request needs.  */
 export class TeamMemo<Value> {
   readonly #databases = new WeakMap<Database, LRUCache<string, Promise<Value>>>();
 
   get(database: Database, teamId: string, read: () => Promise<Value>): Promise<Value> {
     const teams = this.#databases.get(database) ?? new LRUCache<string, Promise<Value>>({ max: 1000 });
-    const known = teams.get(teamId);
-    if (known) return known;
-    const reading = read();
-    this.#databases.set(database, teams.set(teamId, reading));
-    reading.catch(() => teams.delete(teamId));
-    return reading;
+    this.#databases.set(database, teams);
+    return sharedRead(teams, teamId, read);
   }
 
   /** Call it once a change to the value is stored. */

@@ -1,11 +1,8 @@
-import { z } from 'zod';
 import type { Rows } from '@/server/db/database';
 import type { TeamTables } from '@/server/db/team-db';
 import { found } from '@/server/protocol/refusal';
 import type { SessionSettings } from '@/server/protocol/session-settings';
 import type { SessionState } from '@/server/protocol/session-tree';
-
-export const sessionStatusSchema = z.enum(['running', 'waiting', 'held', 'idle']);
 
 /** A session without its threads. */
 export interface SessionRecord extends Omit<Rows.Session, 'settings' | 'metadata' | 'state' | Internal> {

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { sharedRead } from '@/server/db/shared-read';
 import type { TeamDb, TeamTables } from '@/server/db/team-db';
 import { type Budget, budgetSchema, budgetShare } from '@/server/protocol/budget';
 import { addUsage, NO_USAGE, type Usage } from '@/server/protocol/usage';
@@ -42,7 +43,7 @@ export async function monthlySpend(db: TeamDb): Promise<Usage> {
   const first = `${dayOf(Date.now()).slice(0, 7)}-01`;
   const openDay = dayOf(Date.now() - LATE_COMMIT_MS);
   if (openDay <= first) return sumSpend(db, { gte: first });
-  const past = await shared(pastSpends, `${db.teamId} ${openDay}`, () =>
+  const past = await sharedRead(pastSpends, `${db.teamId} ${openDay}`, () =>
     sumSpend(db, { gte: first, lt: openDay }),
   );
   return addUsage(past, await sumSpend(db, { gte: openDay }));
@@ -65,7 +66,7 @@ export function teamBudgetGate(
 ) {
   return async function gate(isPriced: boolean): Promise<string | undefined> {
     const db = database.team(teamId);
-    const reading = shared(budgets, db, () => readMonthlyBudget(db));
+    const reading = sharedRead(budgets, db, () => readMonthlyBudget(db));
     if (await reading) await storeOwnSpend();
     const problem = await budgetProblem(db, await reading, isPriced);
     // A budget that was raised meanwhile must not hold anyone: its call to resume may have come and gone.
@@ -78,27 +79,8 @@ async function budgetProblem(db: TeamDb, budget: Budget | null, isPriced: boolea
   if (budget.cost !== null && !isPriced) {
     return "The team's budget is in money, and this model's price is unknown. Set its price, or budget in tokens.";
   }
-  const spend = await shared(spendsUnderWay, db, () =>
+  const spend = await sharedRead(spendsUnderWay, db, () =>
     monthlySpend(db).finally(() => spendsUnderWay.delete(db)),
   );
   return budgetShare(budget, spend) >= 1 ? BUDGET_SPENT : undefined;
-}
-
-interface Cache<Key, Value> {
-  get(key: Key): Value | undefined;
-  set(key: Key, value: Value): unknown;
-  delete(key: Key): unknown;
-}
-
-function shared<Key, Value>(
-  cache: Cache<Key, Promise<Value>>,
-  key: Key,
-  read: () => Promise<Value>,
-): Promise<Value> {
-  const known = cache.get(key);
-  if (known) return known;
-  const reading = read();
-  cache.set(key, reading);
-  reading.catch(() => cache.delete(key));
-  return reading;
 }

@@ -1,8 +1,7 @@
 import type { Journal } from '@/server/engine/journal';
 import type { EnvironmentServices } from '@/server/environments/provision';
+import { getProject } from '@/server/projects/records';
 import { openPool, openRepository } from '@/server/projects/storage';
-import { projectRulesSchema } from '@/server/protocol/project';
-import { found } from '@/server/protocol/refusal';
 import type { Services } from '@/server/services';
 import type { SessionRecord } from '@/server/sessions/records';
 import { BranchWorkspace } from './branches/branch-workspace';
@@ -19,17 +18,15 @@ export async function openWorkspace(
   if (!project) return sharedFolder(services, session, journal);
 
   const { dataDir } = services.config;
-  const row = found(
-    await services.database.team(session.teamId).project.findUnique({ where: { id: project.id } }),
-    'The project',
-  );
+  const key = { teamId: session.teamId, id: project.id };
+  const { rules } = await getProject(services.database.team(key.teamId), key.id);
   return new BranchWorkspace({
     session,
     project,
     journal,
-    rules: projectRulesSchema.parse(JSON.parse(row.rules)),
-    repository: await openRepository(dataDir, row),
-    pool: await openPool(dataDir, row),
+    rules,
+    repository: await openRepository(dataDir, key),
+    pool: await openPool(dataDir, key),
     services,
     openSandboxes: services.openSandboxes,
     reportError,

@@ -2,7 +2,7 @@ import type { Socket } from 'socket.io';
 import { ZodError, z } from 'zod';
 import { type FollowEnd, followSession } from '@/server/cluster/follow';
 import type { SessionEvent } from '@/server/protocol/events';
-import { Refusal } from '@/server/protocol/refusal';
+import { FAULT_MESSAGE, Refusal } from '@/server/protocol/refusal';
 import { CLIENT_EVENTS, type ClientEvent, type Receipt, type ServerEvents } from '@/server/protocol/socket';
 import type { Services } from '@/server/services';
 import { getSession } from '@/server/sessions/records';
@@ -136,7 +136,7 @@ export function serveClient(
     return {
       ok: false,
       code: 'internal',
-      message: "Something went wrong. The server's log has the details.",
+      message: FAULT_MESSAGE,
     };
   }
 
