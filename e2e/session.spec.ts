@@ -270,3 +270,18 @@ test('on a phone the panes are tabs', async ({ page, owner, model }) => {
   await expect(transcript.getByText('Done with Go.')).toBeHidden();
   await expectAccessible(page);
 });
+
+test('a compaction is explained in the transcript, with its summary', async ({ page, owner, model }) => {
+  const tooLong = { status: 400, message: "This model's maximum context length is 8192 tokens." };
+  model.script = ({ system, task, round }) => {
+    if (system.startsWith('You summarise')) return 'The folder was listed.';
+    if (task.includes('The folder was listed.')) return 'It is empty.';
+    return round === 0 ? call('ListDirectory', { path: '.' }) : tooLong;
+  };
+  await openSession(owner, 'Look around');
+  const { transcript } = partsOf(page);
+  await expect(transcript).toContainText('It is empty.');
+  await expect(transcript).toContainText('The context was compacted. The model now sees a summary; you');
+  await transcript.getByRole('button', { name: 'Summary' }).click();
+  await expect(transcript.getByText('The folder was listed.')).toBeVisible();
+});

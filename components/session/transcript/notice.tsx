@@ -57,8 +57,8 @@ export function Notice({ event }: { event: NoticeEvent }) {
     case 'history.compacted':
       return (
         <Line icon={FoldVertical}>
-          The context was compacted. The model now sees a summary and the last{' '}
-          {formatCount(event.kept, 'message')}; you still see everything.
+          The context was compacted. The model now sees a summary
+          {event.kept > 0 && ` and the last ${formatCount(event.kept, 'message')}`}; you still see everything.
           <Folded id={event.id} label="Summary">
             <Markdown text={event.summary} className="text-foreground" />
           </Folded>
